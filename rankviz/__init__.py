@@ -1,0 +1,40 @@
+"""Put a photo collection in order by anything you can show or say."""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+# The libraries read these when they are first imported.
+os.environ.update(
+    GRADIO_ANALYTICS_ENABLED="False",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    ORT_DISABLE_TELEMETRY="1",
+    RAY_USAGE_STATS_ENABLED="0",
+)
+
+if TYPE_CHECKING:
+    from rankviz.album.album import Album as Album
+    from rankviz.album.ranking import Ranking as Ranking
+    from rankviz.album.workspace import Workspace as Workspace
+    from rankviz.axes.axis import Axis as Axis
+    from rankviz.errors import RankvizError as RankvizError
+    from rankviz.jobs import Progress as Progress
+
+__version__ = "0.1.0"
+
+_MODULE_OF = {
+    "Album": "album.album",
+    "Axis": "axes.axis",
+    "Progress": "jobs",
+    "Ranking": "album.ranking",
+    "RankvizError": "errors",
+    "Workspace": "album.workspace",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `rankviz --help` starts at once."""
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'rankviz' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"rankviz.{_MODULE_OF[name]}"), name)

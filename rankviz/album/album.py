@@ -1,0 +1,281 @@
+"""A folder of photos, opened in place."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rankviz.album.catalog import Catalog
+from rankviz.album.gathering import Gatherer, LabelSource, PhotoName
+from rankviz.album.pictures import Pictures
+from rankviz.album.ranking import RankedPhoto, Ranking, Scorer
+from rankviz.album.refiner import Refiner
+from rankviz.album.search import nearest
+from rankviz.album.vectors import Vectors
+from rankviz.album.workspace import Workspace
+from rankviz.axes import estimator
+from rankviz.axes.axis import Axis
+from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Prompt, Start, View, stacked
+from rankviz.axes.population import Population
+from rankviz.axes.presets import PRESETS, find_preset
+from rankviz.axes.prompts import name_axis, vocabulary_directions
+from rankviz.encoders import DEFAULT_ENCODER, Encoder, load_encoder
+from rankviz.errors import RankvizError, some_of
+from rankviz.jobs import Progress
+from rankviz.photos.files import Listing, as_folder, list_folder
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+_POPULATION_SAMPLE = 4000
+
+
+class Album:
+    def __init__(self, folder: Path, workspace: Workspace, encoder: Encoder, exact: bool) -> None:
+        self.folder, self.workspace, self.encoder, self.exact = folder, workspace, encoder, exact
+        self.catalog = Catalog(workspace.store, Listing())
+        self.pictures = Pictures(workspace.store)
+        self.gatherer = Gatherer(folder, lambda: self.catalog, encoder, exact)
+        self._scanned = False
+        self._populations: dict[str, tuple[Vectors, Population]] = {}
+        self._posterior: tuple[Evidence, Population, estimator.Posterior] | None = None
+
+    @classmethod
+    def open(
+        cls,
+        folder: str | os.PathLike[str],
+        *,
+        encoder: str | Encoder = DEFAULT_ENCODER,
+        exact: bool = False,
+        workspace: Workspace | None = None,
+        index: bool = True,
+        progress: Progress | None = None,
+    ) -> Album:
+        """Indexes what is new, unless `index` is False. Nothing is ever written inside the folder."""
+        album = cls(as_folder(folder), workspace or Workspace.default(), load_encoder(encoder), exact)
+        if index:
+            album.index(progress)
+        return album
+
+    def __repr__(self) -> str:
+        return f"<Album of {len(self):,} photos in {self.folder}>"
+
+    def __len__(self) -> int:
+        """Photos found, less those known to be unreadable."""
+        return len(self.catalog.paths) - len(self.skipped) + len(self.catalog.listing.unreadable)
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Files that could not be read, each with the reason."""
+        return self.catalog.skipped
+
+    @property
+    def revision(self) -> int:
+        """Changes whenever the photos or their vectors do."""
+        return self.catalog.revision
+
+    def scan(self, progress: Progress | None = None) -> None:
+        """Look for new, changed and removed files."""
+        progress = progress or Progress()
+        progress.begin("Looking for photos")
+        listing = list_folder(as_folder(self.folder), progress.check)
+        if not listing.paths:
+            raise RankvizError(f"There are no photos in {self.folder}. Choose another folder.")
+        # Our own sample album and dropped photos are not part of a folder that happens to contain them.
+        listing.leave_out(self.folder, self.workspace.data, self.workspace.cache)
+        catalog = Catalog(self.workspace.store, listing, os.path.join(self.folder, ""))
+        catalog.revision = self.revision + 1
+        self.catalog, self._scanned = catalog, True
+        self.workspace.remember_album(self.folder)
+
+    def index(self, progress: Progress | None = None, view: View = "photo", scan: bool = True) -> None:
+        """Embed the photos, or their faces. It commits as it goes, and other threads may rank meanwhile."""
+        if scan or not self._scanned:
+            self.scan(progress)
+        self.catalog.index(self.encoder, view, self.exact, progress or Progress())
+
+    def missing(self, view: View = "photo") -> int:
+        """How many photos `index` has still to do."""
+        return self.catalog.count_missing(self.encoder, view, self.exact)
+
+    def vectors(self, view: View = "photo") -> Vectors:
+        return self.catalog.vectors(self.encoder, view, self.exact)
+
+    def thumbnail(self, id: str, face: int | None = None) -> bytes:
+        return self.pictures.thumbnail(id, face)
+
+    def pixels(self, id: str, short_side: int | None = None) -> Image.Image:
+        return self.pictures.pixels(id, short_side)
+
+    def example(self, photo: PhotoName, view: View = "photo", face: int | None = None) -> Example:
+        return self.gatherer.example(photo, view, face)
+
+    def prompt(self, low: str, high: str) -> Prompt:
+        return self.gatherer.prompt(low, high)
+
+    def labels(self, source: LabelSource, view: View = "photo", progress: Progress | None = None) -> Labels:
+        return self.gatherer.labels(source, view, progress or Progress())
+
+    def axis(
+        self,
+        start: str | os.PathLike[str] | Axis | None = None,
+        *,
+        low: PhotoName | Sequence[PhotoName] = (),
+        high: PhotoName | Sequence[PhotoName] = (),
+        low_text: str | Sequence[str] = (),
+        high_text: str | Sequence[str] = (),
+        labels: LabelSource | None = None,
+        view: View | None = None,
+        face: FaceRule | None = None,
+        progress: Progress | None = None,
+    ) -> Axis:
+        """An axis from any mix of evidence, added to `start`: a saved axis, a preset or an axis file."""
+        base = None if start is None else self._known_axis(start)
+        before = base.evidence or Evidence.starting_at(base.vector, base.title) if base else Evidence()
+        view = view or ("faces" if face else before.view)
+        texts = list(zip_longest(_several(low_text), _several(high_text), fillvalue=""))
+        texts = [pair for pair in texts if "".join(pair).strip()]
+        if base and not (low or high or texts or labels is not None or view != base.view):
+            return replace(base, evidence=replace(base.evidence, face=face or before.face))
+        self.index(progress, view, scan=False)
+        before = self.gatherer.in_view(before, view)
+        evidence = replace(
+            before,
+            low=(*before.low, *(self.example(photo, view) for photo in _several(low))),
+            high=(*before.high, *(self.example(photo, view) for photo in _several(high))),
+            prompts=(*before.prompts, *(self.prompt(*pair) for pair in texts)),
+            labels=before.labels if labels is None else self.labels(labels, view, progress),
+            face=face or before.face,
+        )
+        return self.fit(evidence, like=base)
+
+    def _known_axis(self, name: str | os.PathLike[str] | Axis) -> Axis:
+        if isinstance(name, Axis):
+            return self.checked(name)
+        name = os.fspath(name)
+        if name in self.workspace.axes:
+            return self.checked(self.workspace.axes.get(name))
+        if find_preset(name):
+            return self.preset(name)
+        if os.path.isfile(name):
+            return self.checked(Axis.load(name))
+        choices = some_of([*PRESETS, *self.workspace.axes.names()], 20)
+        raise RankvizError(f"“{name}” is not a preset, a saved axis or an axis file. Choose from: {choices}.")
+
+    def checked(self, axis: Axis) -> Axis:
+        """Refuses an axis that lives in another space than this album's photos."""
+        if axis.encoder != self.encoder.name:
+            raise RankvizError(
+                f"This axis was made with the encoder {axis.encoder}, and the album is open with "
+                f"{self.encoder.name}. Open the album with --encoder {axis.encoder}, or make the axis again."
+            )
+        return axis
+
+    def preset(self, name: str) -> Axis:
+        if not (preset := find_preset(name)):
+            raise RankvizError(f"There is no preset “{name}”. Choose from: {', '.join(PRESETS)}.")
+        if preset.vector is not None and preset.encoder == self.encoder.name:
+            start = Start(preset.name, preset.vector, preset.trust)
+        else:
+            directions = [self.prompt(*pair).direction for pair in preset.prompts]
+            start = preset.from_prompts(directions, self._vocabulary)
+        evidence = Evidence(start=start, view=preset.view)
+        return Axis(
+            self.encoder.name, start.direction, evidence, preset.name, preset.low_name, preset.high_name
+        )
+
+    def fit(self, evidence: Evidence, like: Axis | None = None) -> Axis:
+        """The axis that the evidence points to. It keeps the name of `like`, and end names set there."""
+        low_name, high_name = evidence.end_names()
+        if like and (like.low_name, like.high_name) != like.evidence.end_names():
+            same_basis = evidence.start or not like.evidence.start
+            low_name, high_name = (like.low_name, like.high_name) if same_basis else (low_name, high_name)
+        direction = self.posterior(evidence).direction
+        return Axis(self.encoder.name, direction, evidence, like.name if like else "", low_name, high_name)
+
+    def posterior(self, evidence: Evidence) -> estimator.Posterior:
+        evidence.check()
+        population = self._population(evidence.view, evidence.dimension)
+        last = self._posterior
+        if not last or last[0] is not evidence or last[1] is not population:
+            last = evidence, population, estimator.fit(evidence.observations(self._vocabulary), population)
+        self._posterior = last
+        return last[2]
+
+    def _population(self, view: View, dimension: int) -> Population:
+        vectors = self.vectors(view)
+        if not len(vectors):
+            return Population.of(np.empty((0, dimension), np.float32))
+        _check_width(dimension, vectors)
+        known, population = self._populations.get(view, (None, None))
+        # While indexing runs, a slightly old summary of the album serves as well.
+        if not (known and population) or (
+            known is not vectors and (len(vectors) > 1.25 * len(known) or not self.missing(view))
+        ):
+            by_path = np.argsort(vectors.owners, kind="stable")  # the same sample, however indexing went
+            population = Population.of(vectors.matrix[by_path[:: 1 + len(vectors) // _POPULATION_SAMPLE]])
+            self._populations[view] = vectors, population
+        return population
+
+    @functools.cached_property
+    def _vocabulary(self) -> np.ndarray | None:
+        return vocabulary_directions(self.gatherer.embed_text) if self.encoder.has_text else None
+
+    def suggest_names(self, evidence: Evidence, count: int = 3) -> list[tuple[str, str]]:
+        """Pairs of words that the two ends' photos differ by, the low end's first."""
+        low, high = stacked(evidence.low), stacked(evidence.high)
+        if low is None or high is None or self._vocabulary is None:
+            return []
+        return name_axis(low, high, self._vocabulary, self._population(evidence.view, low.shape[1]), count)
+
+    def rank(self, axis: str | Scorer, *, index: bool = True, progress: Progress | None = None) -> Ranking:
+        """Order by an axis, its name, or any function from (n, d) vectors to n scores.
+
+        With `index` False, only what is indexed so far is ranked.
+        """
+        scorer = self._known_axis(axis) if isinstance(axis, str | Axis) else axis
+        view = getattr(scorer, "view", "photo")
+        if index:
+            self.index(progress, view, scan=False)
+        catalog = self.catalog
+        vectors = catalog.vectors(self.encoder, view, self.exact)
+        if isinstance(scorer, Axis) and len(vectors):
+            _check_width(len(scorer.vector), vectors)
+        return Ranking.of(catalog, vectors, scorer)
+
+    def unranked(self) -> Ranking:
+        """The indexed photos by path."""
+        return self.rank(lambda vectors: np.zeros(len(vectors)), index=False)
+
+    def refine(self, axis: str | Axis, seed: int = 0) -> Refiner:
+        axis = self._known_axis(axis)
+        if not len(self.vectors(axis.view)):
+            self.index(view=axis.view, scan=False)
+        return Refiner(self, axis, seed)
+
+    def similar(self, photo: PhotoName, count: int = 48) -> list[RankedPhoto]:
+        """The photos most like this one, nearest first. Their score is the cosine."""
+        example, catalog = self.example(photo), self.catalog
+        vectors = catalog.vectors(self.encoder, "photo", self.exact)
+        if not len(vectors):
+            return []
+        cosines, rows = nearest(example.vector[None], vectors.matrix, count + 1)
+        found = Ranking(catalog, vectors, None, rows[0], cosines[0])
+        return [neighbour for neighbour in found if neighbour.id != example.id][:count]
+
+
+def _several(one_or_many: PhotoName | Sequence[PhotoName]) -> list[str]:
+    many = [one_or_many] if isinstance(one_or_many, str | os.PathLike) else one_or_many
+    return [os.fspath(item) for item in many]
+
+
+def _check_width(dimension: int, vectors: Vectors) -> None:
+    if dimension != vectors.matrix.shape[1]:
+        raise RankvizError("This axis does not fit the album's encoder. Make the axis again.")

@@ -1,0 +1,84 @@
+"""Files → vectors and thumbnails. It touches no store, so it runs on any thread or machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import xxhash
+
+from rankviz.album.store import WHOLE_PHOTO, Indexed
+from rankviz.encoders.base import EXACT, Encoder
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: Encoder
+    variant: str
+    view: str  # photo, flipped or faces
+
+    @property
+    def space(self) -> str:
+        return f"{self.encoder.key}|{self.variant}|{self.view}"
+
+
+def content_of(data: bytes) -> bytes:
+    return xxhash.xxh3_128_digest(data)
+
+
+def embed_files(
+    recipe: Recipe, files: Sequence[str], is_stored: Callable[[bytes], bool] = lambda _: False
+) -> list[Indexed]:
+    from rankviz.photos.decode import UnreadablePhoto, read_file
+
+    results: list[Indexed] = []
+    inputs: list[tuple[Indexed, list[object]]] = []
+    for file in files:
+        try:
+            data = read_file(file)
+            result = Indexed(content_of(data))
+            assert result.content
+            views = None if is_stored(result.content) else _views_of(data, recipe, result)
+        except UnreadablePhoto as error:
+            results.append(Indexed(error=str(error)))
+        except OSError as error:
+            results.append(Indexed(error=error.strerror or "cannot be read", lasting=False))
+        except MemoryError:
+            results.append(Indexed(error="too large for the memory that is free", lasting=False))
+        else:
+            results.append(result)
+            if views is not None:
+                inputs.append(
+                    (result, [recipe.encoder.tower(recipe.variant).prepare(view) for view in views])
+                )
+    batch = [pixels for _, prepared in inputs for pixels in prepared]
+    vectors = recipe.encoder.tower(recipe.variant).embed(batch) if batch else np.empty((0, 0))
+    for result, prepared in inputs:
+        result.vectors, vectors = vectors[: len(prepared)], vectors[len(prepared) :]
+    return results
+
+
+def _views_of(data: bytes, recipe: Recipe, result: Indexed) -> list[Image.Image]:
+    """The pictures to embed. Their thumbnails, from the same decode, go into `result`."""
+    from PIL import ImageOps
+
+    from rankviz.photos.decode import THUMBNAIL_SIDE, decode, thumbnail_of
+
+    if recipe.view == "faces":
+        from rankviz.photos import faces
+
+        photo = decode(data, None if recipe.variant == EXACT else faces.DECODE_SIDE)
+        result.boxes = faces.find_faces(photo)
+        crops = [faces.crop_face(photo, box) for box in result.boxes]
+        result.thumbnails = {face: thumbnail_of(crop) for face, crop in enumerate(crops)}
+        result.thumbnails[WHOLE_PHOTO] = thumbnail_of(photo)
+        return crops
+    side = None if recipe.variant == EXACT else recipe.encoder.short_side
+    photo = decode(data, side and max(side, THUMBNAIL_SIDE))
+    result.thumbnails = {WHOLE_PHOTO: thumbnail_of(photo)}
+    return [ImageOps.mirror(photo) if recipe.view == "flipped" else photo]

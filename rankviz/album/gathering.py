@@ -1,0 +1,158 @@
+"""Turn what a person gives (paths, words, label files) into evidence."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rankviz.album.catalog import Catalog
+from rankviz.album.pictures import Pictures, is_id
+from rankviz.album.store import Store
+from rankviz.axes.evidence import Answer, Evidence, Example, Labels, Placement, Prompt, View
+from rankviz.axes.labels import summarise_labels
+from rankviz.axes.prompts import prompt_direction
+from rankviz.encoders import Encoder
+from rankviz.errors import RankvizError, printable, some_of
+from rankviz.jobs import Progress
+from rankviz.photos.finder import PathFinder
+
+MAX_PROMPT = 300
+
+PhotoName = str | os.PathLike[str]
+# A label file, the name and bytes of one, or labels by path.
+LabelSource = str | os.PathLike[str] | tuple[str, bytes] | Mapping[str, float]
+
+
+def embed_text(store: Store, encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
+    known = store.texts(encoder.key, texts)
+    if new := [text for text in dict.fromkeys(texts) if text not in known]:
+        fresh = dict(zip(new, encoder.embed_text(new), strict=True))
+        store.commit_texts(encoder.key, fresh)
+        known |= fresh
+    return np.stack([known[text] for text in texts])
+
+
+class Gatherer:
+    def __init__(self, folder: Path, catalog: Callable[[], Catalog], encoder: Encoder, exact: bool) -> None:
+        self._folder, self._catalog, self._encoder, self._exact = folder, catalog, encoder, exact
+
+    def embed_text(self, texts: Sequence[str]) -> np.ndarray:
+        return embed_text(self._catalog().store, self._encoder, texts)
+
+    def prompt(self, low: str, high: str) -> Prompt:
+        if max(len(low), len(high)) > MAX_PROMPT:
+            raise RankvizError(f"A prompt can have at most {MAX_PROMPT} characters.")
+        low, high = (printable(" ".join(text.split())) for text in (low, high))
+        if not low and not high:
+            raise RankvizError("The prompts are empty. Describe at least one end, such as “crowded”.")
+        if low.casefold() == high.casefold():
+            raise RankvizError(f"Both prompts say “{high}”. Describe the two ends differently.")
+        return Prompt(low, high, prompt_direction(self.embed_text, low, high))
+
+    def example(self, photo: PhotoName, view: View, face: int | None = None) -> Example:
+        """`photo` is an id, a path in the album, or any other photo's path."""
+        catalog, place = self._embedded(photo, view)
+        name = printable(os.path.basename(catalog.paths[place]))
+        vectors = catalog.vectors(self._encoder, view, self._exact)
+        rows = np.flatnonzero(vectors.owners == place)
+        if not len(rows):
+            raise RankvizError(f"No face was found in {name}. Pick another photo, or rank whole photos.")
+        if view == "faces" and not 0 <= (face := face or 0) < len(rows):
+            raise RankvizError(f"{name} has no face number {face + 1}.")
+        face = face if view == "faces" else None
+        return Example(
+            (catalog.contents[place] or b"").hex(), name, vectors.matrix[rows[face or 0]].copy(), face
+        )
+
+    def _embedded(self, photo: PhotoName, view: View) -> tuple[Catalog, int]:
+        catalog, typed = self._catalog(), os.fspath(photo)
+        place = catalog.photo_with(bytes.fromhex(typed)) if is_id(typed) else catalog.photo_at(typed)
+        if place is not None and catalog.vectors(self._encoder, view, self._exact).looked_at[place]:
+            return catalog, place
+        if place is not None:
+            file: str | None = catalog.file(place)
+        elif is_id(typed):
+            file, _ = Pictures(catalog.store).original(typed)
+        else:
+            finder = self._finder(self._folder, Path.cwd(), anywhere=not os.path.dirname(typed))
+            file = finder.find(os.path.expanduser(typed)) or finder.find(typed.replace("\\", "/"))
+        if file is None:
+            raise RankvizError(
+                f"There is no photo “{typed}”, in the album or outside it. Give its full path."
+            )
+        single = Catalog.of_files(catalog.store, [file])
+        single.index(self._encoder, view, self._exact, Progress())
+        if single.skipped:
+            raise RankvizError(f"{os.path.basename(file)} cannot be used: {single.skipped[file]}.")
+        return single, 0
+
+    def _finder(self, *folders: Path, anywhere: bool = True) -> PathFinder:
+        catalog = self._catalog()
+        return PathFinder(folders, map(catalog.file, range(len(catalog.paths) if anywhere else 0)))
+
+    def labels(self, source: LabelSource, view: View, progress: Progress) -> Labels:
+        """Rows marked as test are left out, so that they can judge the axis."""
+        from rankviz.photos.label_file import LabelFile, LabelRow, parse_labels, read_label_file
+
+        if isinstance(source, Mapping):
+            rows = [LabelRow(os.fspath(path), float(label)) for path, label in source.items()]
+            unusable = {row.path: "no label" for row in rows if not np.isfinite(row.label)}
+            table = LabelFile("labels", [row for row in rows if row.path not in unusable], unusable)
+            finder = self._finder(self._folder, Path.cwd())
+        elif isinstance(source, tuple):
+            table, finder = parse_labels(source[1], source[0]), self._finder(self._folder)
+        else:
+            table, finder = read_label_file(source), self._finder(Path(source).resolve().parent, self._folder)
+        rows = [row for row in table.rows if row.split != "test"]
+        files = [finder.find(row.path) for row in rows]
+        vector_of, left_out = self._vectors_of(list(filter(None, files)), view, progress)
+        usable = [
+            (vector_of[file], row.label) for row, file in zip(rows, files, strict=True) if file in vector_of
+        ]
+        notes = _notes(
+            ("not found", [row.path for row, file in zip(rows, files, strict=True) if file is None]),
+            ("with no usable label", [f"{path} ({why})" for path, why in table.unusable.items()]),
+            ("unreadable" if view == "photo" else "unreadable or with no face", left_out),
+        )
+        if len(usable) < 2:
+            reasons = " ".join(notes) or "Rows marked as test are not used."
+            raise RankvizError(f"{table.name} must label at least two photos. {reasons}")
+        vectors, values = zip(*usable, strict=True)
+        return Labels(printable(table.name), summarise_labels(np.stack(vectors), np.array(values)), notes)
+
+    def _vectors_of(
+        self, files: list[str], view: View, progress: Progress
+    ) -> tuple[dict[str, np.ndarray], list[str]]:
+        catalog = Catalog.of_files(self._catalog().store, files)
+        catalog.index(self._encoder, view, self._exact, progress)
+        vectors = catalog.vectors(self._encoder, view, self._exact)
+        found = {
+            catalog.paths[vectors.owners[row]]: vectors.matrix[row]
+            for row in np.flatnonzero(vectors.faces == 0)
+        }
+        return found, [os.path.basename(file) for file in dict.fromkeys(files) if file not in found]
+
+    def in_view(self, evidence: Evidence, view: View) -> Evidence:
+        """The same evidence, with its photos seen whole or by their main face."""
+        if view == evidence.view:
+            return evidence
+
+        def again(example: Example) -> Example:
+            return self.example(example.id, view)
+
+        return replace(
+            evidence,
+            view=view,
+            low=tuple(map(again, evidence.low)),
+            high=tuple(map(again, evidence.high)),
+            answers=tuple(Answer(again(a.lower), again(a.higher), a.same) for a in evidence.answers),
+            placements=tuple(Placement(again(p.photo), p.percentile) for p in evidence.placements),
+        )
+
+
+def _notes(*groups: tuple[str, list[str]]) -> tuple[str, ...]:
+    return tuple(
+        printable(f"Left out {len(names):,} {why}: {some_of(names)}.") for why, names in groups if names
+    )

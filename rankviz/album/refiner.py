@@ -1,0 +1,93 @@
+"""Improve an axis by asking which of two photos is more so."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rankviz.album.gathering import PhotoName
+from rankviz.album.ranking import RankedPhoto
+from rankviz.axes.axis import Axis
+from rankviz.axes.evidence import Answer, Evidence, Example, Placement
+from rankviz.errors import RankvizError
+
+if TYPE_CHECKING:
+    from rankviz.album.album import Album
+
+_CANDIDATES = 2000
+
+
+class Refiner:
+    def __init__(self, album: Album, axis: Axis, seed: int = 0) -> None:
+        self._album, self._history = album, [axis]
+        self._random = np.random.default_rng([seed, len(axis.evidence.answers)])
+        self._offered: set[str] = set()
+        self._ranking = album.rank(axis, index=False)
+
+    @property
+    def axis(self) -> Axis:
+        return self._history[-1]
+
+    def next_pair(self) -> tuple[str, str]:
+        """The paths of the most informative pair. Ask again to skip it."""
+        first, second = self.next_photos()
+        return first.path, second.path
+
+    def next_photos(self) -> tuple[RankedPhoto, RankedPhoto]:
+        ranking = self._ranking
+        if len(ranking) < 2:
+            raise RankvizError("Refining needs at least two ranked photos.")
+        positions = self._random.choice(len(ranking), min(len(ranking), _CANDIDATES), replace=False)
+        seen = {
+            bytes.fromhex(id) for id in self._offered | {photo.id for photo in self.axis.evidence.examples}
+        }
+        contents = ranking.catalog.contents
+        avoid = {
+            index for index, photo in enumerate(ranking.photos[positions].tolist()) if contents[photo] in seen
+        }
+        candidates = ranking.vectors.matrix[ranking.rows[positions]]
+        pair = self._album.posterior(self._evidence).choose_pair(candidates, self._random, avoid)
+        first, second = (ranking[int(positions[index])] for index in self._random.permutation(pair))
+        self._offered |= {first.id, second.id}
+        return first, second
+
+    def answer(self, lower: PhotoName, higher: PhotoName, same: bool = False) -> Axis:
+        low, high = self._example(lower), self._example(higher)
+        if low.key == high.key:
+            raise RankvizError("Those are the same photo. Compare two different ones.")
+        foreseen = None if same else bool(self.axis(low.vector) < self.axis(high.vector))
+        evidence = self._evidence
+        return self._refit(replace(evidence, answers=(*evidence.answers, Answer(low, high, same, foreseen))))
+
+    def same(self, first: PhotoName, second: PhotoName) -> Axis:
+        return self.answer(first, second, same=True)
+
+    def place(self, photo: PhotoName, percentile: float) -> Axis:
+        """Say where in this album a photo belongs."""
+        if not 0 <= percentile <= 100:
+            raise RankvizError("A percentile lies between 0 and 100.")
+        example, evidence = self._example(photo), self._evidence
+        others = (placed for placed in evidence.placements if placed.photo.key != example.key)
+        return self._refit(replace(evidence, placements=(*others, Placement(example, percentile))))
+
+    def undo(self) -> Axis:
+        if len(self._history) > 1:
+            self._history.pop()
+        return self.axis
+
+    @property
+    def _evidence(self) -> Evidence:
+        return self.axis.evidence or Evidence.starting_at(self.axis.vector, self.axis.title)
+
+    def _example(self, photo: PhotoName) -> Example:
+        """The face that the ranking shows for this photo."""
+        example = self._album.example(photo, self.axis.view)
+        if example.face is None or (position := self._ranking.position_of(example.id)) is None:
+            return example
+        return self._album.example(example.id, "faces", self._ranking[position].face)
+
+    def _refit(self, evidence: Evidence) -> Axis:
+        self._history.append(self._album.fit(evidence, like=self.axis))
+        return self.axis

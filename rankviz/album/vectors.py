@@ -1,0 +1,70 @@
+"""One space's vectors of a catalog, in memory as one matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankviz.album.store import Store
+
+_PHOTOS_PER_LOAD = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """A snapshot, with a row a photo, or a row a face. A photo's faces are adjacent, the main one first."""
+
+    matrix: np.ndarray  # (n, d) float32
+    owners: np.ndarray  # (n,) the photo's place in the catalog
+    faces: np.ndarray  # (n,) which of its faces
+    boxes: np.ndarray  # (n, 4), or (n, 0) for whole photos
+    looked_at: np.ndarray  # (photos,) whether a photo is done; it may have no face
+
+    def __len__(self) -> int:
+        return len(self.owners)
+
+
+class VectorTable:
+    """Rows are only appended, so a snapshot stays valid while indexing goes on."""
+
+    def __init__(self, space: str, stored: np.ndarray) -> None:
+        self.space = space
+        self.stored = stored  # (photos,) kept up to date by indexing, which itself holds no vectors
+        self._columns = [np.empty((0, 0), np.float32), np.empty(0, np.int64), np.empty(0, np.int16)]
+        self._columns.append(np.empty((0, 0), np.float32))
+        matrix, owners, faces, boxes = self._columns
+        self._snapshot = Vectors(matrix, owners, faces, boxes, np.zeros(len(stored), bool))
+
+    def snapshot(self, store: Store, contents: Sequence[bytes | None]) -> Vectors:
+        fresh = np.flatnonzero(self.stored & ~self._snapshot.looked_at)
+        if len(fresh):
+            size = len(self._snapshot)
+            for start in range(0, len(fresh), _PHOTOS_PER_LOAD):
+                size = self._load(store, contents, fresh[start : start + _PHOTOS_PER_LOAD], size)
+            looked_at = self._snapshot.looked_at.copy()
+            looked_at[fresh] = True
+            matrix, owners, faces, boxes = (column[:size] for column in self._columns)
+            self._snapshot = Vectors(matrix, owners, faces, boxes, looked_at)
+        return self._snapshot
+
+    def _load(self, store: Store, contents: Sequence[bytes | None], photos: np.ndarray, size: int) -> int:
+        wanted = [contents[photo] or b"" for photo in photos.tolist()]
+        found = {row[0]: row[1:] for row in store.vectors(self.space, wanted)}
+        counts, boxes, data = zip(*(found.get(content, (0, b"", b"")) for content in wanted), strict=True)
+        if not (total := sum(counts)):
+            return size
+        parts = (
+            np.frombuffer(b"".join(data), "<f4").reshape(total, -1),
+            np.repeat(photos, counts),
+            np.arange(total) - np.repeat(np.cumsum(counts) - counts, counts),
+            np.frombuffer(b"".join(boxes), "<f4").reshape(total, -1),
+        )
+        for index, (column, part) in enumerate(zip(self._columns, parts, strict=True)):
+            if size + total > len(column):
+                room = max(len(self.stored), size + total, 3 * len(column) // 2)
+                grown = np.empty((room, *part.shape[1:]), column.dtype)
+                if size:
+                    grown[:size] = column[:size]
+                self._columns[index] = column = grown
+            column[size : size + total] = part
+        return size + total

@@ -1,0 +1,137 @@
+"""Where state lives. What a person made is kept apart from what can be computed again."""
+
+import functools
+import os
+import re
+import time
+from pathlib import Path
+
+import platformdirs
+import xxhash
+
+from rankviz.album.database import Database
+from rankviz.album.store import Store
+from rankviz.axes.axis import Axis
+from rankviz.errors import RankvizError, printable, some_of
+
+_MIGRATIONS = [
+    """
+    CREATE TABLE axes (key TEXT PRIMARY KEY, name TEXT NOT NULL, json BLOB NOT NULL);
+    CREATE TABLE settings (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+    CREATE TABLE albums (folder BLOB PRIMARY KEY, opened REAL NOT NULL)
+    """
+]
+
+
+class SavedAxes:
+    """By name, in any letter case."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self._database.query("SELECT name FROM axes ORDER BY key")]
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self._database.query("SELECT 1 FROM axes WHERE key = ?", _key(name)))
+
+    def get(self, name: str) -> Axis:
+        for (json,) in self._database.query("SELECT json FROM axes WHERE key = ?", _key(name)):
+            return Axis.from_json(json)
+        raise RankvizError(f"No saved axis is named “{name}”. Saved: {some_of(self.names()) or 'none yet'}.")
+
+    def save(self, axis: Axis, name: str | None = None) -> Axis:
+        """Takes the place of a saved axis of the same name."""
+        axis = axis.named(axis.name if name is None else name)
+        self._database.query("REPLACE INTO axes VALUES (?, ?, ?)", _key(axis.name), axis.name, axis.to_json())
+        return axis
+
+    def delete(self, name: str) -> None:
+        if not self._database.query("DELETE FROM axes WHERE key = ? RETURNING 1", _key(name)):
+            raise RankvizError(f"No saved axis is named “{name}”.")
+
+
+def _key(name: str) -> str:
+    return printable(" ".join(name.split())).casefold()
+
+
+class Settings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, key: str) -> bytes | None:
+        found = self._database.query("SELECT value FROM settings WHERE key = ?", key)
+        return found[0][0] if found else None
+
+    def put(self, key: str, value: bytes) -> None:
+        self._database.query("REPLACE INTO settings VALUES (?, ?)", key, value)
+
+
+class Workspace:
+    def __init__(self, data: Path, cache: Path) -> None:
+        self.data, self.cache = data, cache
+        self.database = Database(data / "user.db", _MIGRATIONS)
+        self.store = Store(cache / "index.db")
+        self.axes = SavedAxes(self.database)
+        self.settings = Settings(self.database)
+
+    @classmethod
+    def at(cls, home: str | os.PathLike[str]) -> "Workspace":
+        home = Path(home).expanduser().resolve()
+        return cls(home / "data", home / "cache")
+
+    @classmethod
+    def default(cls) -> "Workspace":
+        """Under RANKVIZ_HOME if that is set, else in the platform's data and cache folders."""
+        if home := os.environ.get("RANKVIZ_HOME"):
+            return cls.at(home)
+        folders = platformdirs.PlatformDirs("rankviz", appauthor=False)
+        return cls(folders.user_data_path.resolve(), folders.user_cache_path.resolve())
+
+    def close(self) -> None:
+        self.database.close()
+        self.store.database.close()
+
+    def remember_album(self, folder: Path) -> None:
+        self.database.query("REPLACE INTO albums VALUES (?, ?)", os.fsencode(folder), time.time())
+
+    def recent_albums(self) -> list[Path]:
+        found = self.database.query("SELECT folder FROM albums ORDER BY opened DESC")
+        return [Path(os.fsdecode(folder)) for (folder,) in found]
+
+    def sample_album(self) -> Path:
+        from rankviz.photos.sample import write_sample_album
+
+        return write_sample_album(self.cache / "Sample album")
+
+    @functools.cached_property
+    def uploads(self) -> Path:
+        return self.data / "dropped"
+
+    def new_upload_album(self) -> Path:
+        return _made_unless_taken(self.uploads, time.strftime("Dropped %Y-%m-%d %H.%M"))
+
+    def keep_upload(self, name: str, data: bytes, folder: Path | None = None) -> Path:
+        """A browser hands over bytes, not a path, so a dropped photo is kept here. Nothing is overwritten."""
+        digest = xxhash.xxh3_64_hexdigest(data)
+        folder = folder or self.uploads / "examples" / digest
+        folder.mkdir(parents=True, exist_ok=True)
+        base = Path(re.sub(r'[<>:"|?*\\]', "_", printable(name).rpartition("/")[2]).lstrip(". ") or "photo")
+        stem, suffix = base.stem.encode()[:180].decode(errors="ignore"), base.suffix[:10]
+        file = folder / f"{stem}{suffix}"
+        if file.exists() and file.read_bytes() != data:
+            file = folder / f"{stem} {digest[:8]}{suffix}"
+        if not file.exists():
+            partial = folder / f".{digest}"
+            partial.write_bytes(data)
+            partial.replace(file)
+        return file
+
+
+def _made_unless_taken(parent: Path, name: str) -> Path:
+    folder, number = parent / name, 1
+    while folder.exists():
+        number += 1
+        folder = parent / f"{name} ({number})"
+    folder.mkdir(parents=True)
+    return folder

@@ -1,0 +1,1 @@
+"""Evidence (examples, prompts, labels, answers) → Axis. Arrays only."""

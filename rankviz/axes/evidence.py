@@ -1,0 +1,163 @@
+"""What a person has shown or said about an axis. It holds vectors, so it outlives the photos."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from rankviz.axes.estimator import Observations
+from rankviz.axes.labels import LabelSummary
+from rankviz.errors import RankvizError
+
+View = Literal["photo", "faces"]
+FaceRule = Literal["main", "lowest", "highest"]
+
+MAX_EXAMPLES = 2000
+MAX_PROMPTS = 100
+MAX_ANSWERS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A photo, or one face in it."""
+
+    id: str
+    name: str
+    vector: np.ndarray
+    face: int | None = None
+
+    @property
+    def key(self) -> tuple[str, int | None]:
+        return self.id, self.face
+
+
+@dataclass(frozen=True, eq=False)
+class Prompt:
+    low: str
+    high: str
+    direction: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    name: str
+    summary: LabelSummary
+    notes: tuple[str, ...] = ()  # which rows were left out, and why
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A finished direction to refine, such as a preset's, and the SRCC to expect of it."""
+
+    name: str
+    direction: np.ndarray
+    trust: float
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    lower: Example
+    higher: Example
+    same: bool = False
+    foreseen: bool | None = None  # whether the axis had them in this order before it was told
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    photo: Example
+    percentile: float
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    low: tuple[Example, ...] = ()
+    high: tuple[Example, ...] = ()
+    prompts: tuple[Prompt, ...] = ()
+    labels: Labels | None = None
+    start: Start | None = None
+    answers: tuple[Answer, ...] = ()
+    placements: tuple[Placement, ...] = ()
+    view: View = "photo"
+    face: FaceRule = "main"
+    chosen_faces: dict[str, int] = field(default_factory=dict)  # photo id → the face that counts there
+
+    @classmethod
+    def starting_at(cls, direction: np.ndarray, name: str, trust: float = 0.7) -> "Evidence":
+        return cls(start=Start(name, direction, trust))
+
+    def __bool__(self) -> bool:
+        ordered = any(not answer.same for answer in self.answers)
+        return bool(self.low or self.high or self.prompts or self.labels or self.start or ordered)
+
+    @property
+    def examples(self) -> list[Example]:
+        answered = [photo for answer in self.answers for photo in (answer.lower, answer.higher)]
+        return [*self.low, *self.high, *answered, *(placement.photo for placement in self.placements)]
+
+    @property
+    def dimension(self) -> int:
+        directed = (*self.prompts, self.start, self.labels and self.labels.summary)
+        vectors = [part.direction for part in directed if part] + [photo.vector for photo in self.examples]
+        return int(vectors[0].shape[-1])
+
+    def end_names(self) -> tuple[str, str]:
+        if not self.prompts:
+            return "low", "high"
+        low, high = self.prompts[0].low, self.prompts[0].high
+        return low or f"less {high}", high or f"less {low}"
+
+    def check(self) -> None:
+        """Refuses evidence that cannot give an order."""
+        if not self:
+            raise RankvizError("An axis needs something to go on: a photo or a prompt for an end, or labels.")
+        high = {example.key for example in self.high}
+        if twice := next((example for example in self.low if example.key in high), None):
+            raise RankvizError(f"{twice.name} is at both ends. Pick a different photo for one of them.")
+        for count, limit, what in (
+            (len(self.low) + len(self.high), MAX_EXAMPLES, "example photos"),
+            (len(self.prompts), MAX_PROMPTS, "prompt pairs"),
+            (len(self.answers) + len(self.placements), MAX_ANSWERS, "answers"),
+        ):
+            if count > limit:
+                raise RankvizError(f"An axis takes at most {limit:,} {what}. For more, use a label file.")
+
+    def swapped(self) -> "Evidence":
+        """The same evidence with the ends exchanged."""
+        labels, start = self.labels, self.start
+        opposite: dict[FaceRule, FaceRule] = {"main": "main", "lowest": "highest", "highest": "lowest"}
+        return replace(
+            self,
+            low=self.high,
+            high=self.low,
+            prompts=tuple(Prompt(prompt.high, prompt.low, -prompt.direction) for prompt in self.prompts),
+            labels=labels
+            and replace(labels, summary=replace(labels.summary, direction=-labels.summary.direction)),
+            start=start and replace(start, direction=-start.direction),
+            answers=tuple(
+                replace(answer, lower=answer.higher, higher=answer.lower) for answer in self.answers
+            ),
+            placements=tuple(
+                replace(placed, percentile=100 - placed.percentile) for placed in self.placements
+            ),
+            face=opposite[self.face],
+        )
+
+    def observations(self, vocabulary: np.ndarray | None) -> Observations:
+        return Observations(
+            low=stacked(self.low),
+            high=stacked(self.high),
+            prompts=[prompt.direction for prompt in self.prompts],
+            labels=self.labels.summary if self.labels else None,
+            start=self.start.direction if self.start else None,
+            start_trust=self.start.trust if self.start else 0.0,
+            lower=stacked(tuple(answer.lower for answer in self.answers)),
+            higher=stacked(tuple(answer.higher for answer in self.answers)),
+            same=np.array([answer.same for answer in self.answers], bool),
+            placed=stacked(tuple(placement.photo for placement in self.placements)),
+            places=np.array([placement.percentile / 100 for placement in self.placements]),
+            vocabulary=vocabulary,
+        )
+
+
+def stacked(examples: tuple[Example, ...]) -> np.ndarray | None:
+    return np.stack([example.vector for example in examples]) if examples else None

@@ -1,0 +1,71 @@
+"""Words as evidence: a user's prompts, a general vocabulary of opposites, and names for an axis."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from rankviz.axes.population import Population
+from rankviz.errors import RankvizError
+
+EmbedText = Callable[[Sequence[str]], np.ndarray]
+
+# An intensifier makes the text tower read a word as a degree of something, not as a thing.
+PROMPT_TEMPLATES = ("{}", "a photo of {}.", "very {}", "extremely {}")
+VOCABULARY_TEMPLATES = ("{}", "very {}")
+NEUTRAL_PROMPT = "ordinary"
+
+
+@cache
+def attribute_pairs() -> tuple[tuple[str, str], ...]:
+    """The vocabulary's (low, high) opposites."""
+    lines = (files("rankviz.axes") / "attributes.txt").read_text(encoding="utf-8").splitlines()
+    pairs = (line.split("|") for line in lines if line.strip() and not line.startswith("#"))
+    return tuple((low.strip(), high.strip()) for low, high in pairs)
+
+
+def vocabulary_phrases() -> list[str]:
+    """Every phrase that `vocabulary_directions` embeds; a cache of its result is stale when these change."""
+    return _phrases([word for pair in attribute_pairs() for word in pair], VOCABULARY_TEMPLATES)
+
+
+def vocabulary_directions(embed_text: EmbedText) -> np.ndarray:
+    """Embed the vocabulary as (2 × pairs, d): each pair's low word, then its high word."""
+    return _average(embed_text(vocabulary_phrases()), len(VOCABULARY_TEMPLATES))
+
+
+def prompt_direction(embed_text: EmbedText, low: str, high: str) -> np.ndarray:
+    """Embed the two ends of a prompt as (2, d), low first. An empty end becomes a neutral word."""
+    low, high = low.strip(), high.strip()
+    if not low and not high:
+        raise RankvizError("Both prompts are empty. Describe the low end, the high end or both.")
+    phrases = _phrases([low or NEUTRAL_PROMPT, high or NEUTRAL_PROMPT], PROMPT_TEMPLATES)
+    ends = _average(embed_text(phrases), len(PROMPT_TEMPLATES))
+    if np.linalg.norm(ends[1] - ends[0]) < 1e-4:
+        raise RankvizError(f"The prompts {low!r} and {high!r} mean the same. Describe two opposite ends.")
+    return ends
+
+
+def name_axis(
+    low: np.ndarray, high: np.ndarray, vocabulary: np.ndarray, population: Population, count: int = 3
+) -> list[tuple[str, str]]:
+    """Suggest (low word, high word) pairs for what sets `high` (b, d) apart from `low` (a, d), best first.
+
+    An end without photos stands for the album's average photo.
+    """
+    low_centre, high_centre = (end.mean(axis=0) if len(end) else population.mean for end in (low, high))
+    attributes = population.standardise(population.rotate(vocabulary[1::2] - vocabulary[::2]))
+    gaps = attributes @ population.rotate(high_centre - low_centre)  # in each attribute's own spread
+    pairs = attribute_pairs()
+    best = [row for row in np.argsort(-np.abs(gaps))[:count] if gaps[row]]
+    return [pairs[row] if gaps[row] > 0 else (pairs[row][1], pairs[row][0]) for row in best]
+
+
+def _phrases(words: Sequence[str], templates: Sequence[str]) -> list[str]:
+    return [template.format(word) for word in words for template in templates]
+
+
+def _average(embedded: np.ndarray, group: int) -> np.ndarray:
+    means = embedded.reshape(-1, group, embedded.shape[1]).mean(axis=1)
+    return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), np.float32)

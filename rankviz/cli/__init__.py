@@ -1,0 +1,30 @@
+"""The `rankviz` command. Commands import what they need when they run, so that `--help` is instant."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from rankviz.cli import albums, axes, serving
+from rankviz.errors import EXPECTED, explain
+
+app = typer.Typer(
+    help="Put a photo collection in order by anything you can show or say.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (serving, albums, axes):
+    app.add_typer(commands.app)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="rankviz")
+    except BrokenPipeError:  # as in `rankviz rank … | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except EXPECTED as error:
+        sys.exit(f"rankviz: {explain(error)}")

@@ -1,0 +1,87 @@
+"""What every encoder offers."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from rankviz.errors import RankvizError
+from rankviz.jobs import Progress
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+# A variant is a way to run an encoder. Vectors of two variants are close, but one ranking never mixes them.
+EXACT = "exact"  # a full decode, the model's own preprocessing, float32
+REDUCED = "reduced"  # a reduced decode, float32
+HALF = "half"  # a reduced decode, float16 on a GPU
+
+
+class Tower(Protocol):
+    """One variant of an encoder's image side. Several threads may use it at once."""
+
+    def prepare(self, image: Image.Image) -> Any:
+        """Reduce a photo to the model's input, so that a batch does not hold whole photos."""
+
+    def embed(self, prepared: Sequence[Any]) -> np.ndarray:
+        """(n, d) unit vectors."""
+
+
+@dataclass
+class Network:
+    """An image encoder in torch: `module` maps photos at their input size, standardised, to (n, d)."""
+
+    module: Any
+    to_input_size: Callable[[Image.Image], Image.Image]
+    mean: tuple[float, ...]
+    std: tuple[float, ...]
+
+
+class Encoder:
+    has_text = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._lock = threading.RLock()
+        self._towers: dict[str, Tower] = {}
+
+    @property
+    def key(self) -> str:
+        """Names the weights in the store: it changes whenever the vectors would."""
+        return self.name
+
+    @property
+    def short_side(self) -> int | None:
+        """The size that the model scales a photo's short side to, if a photo may be decoded that small."""
+        return None
+
+    def download(self, progress: Progress) -> None:
+        """Fetch the weights unless they are on this machine."""
+
+    def network(self, untrained_seed: int | None = None) -> Network:
+        """A fresh copy of the image side, which the caller may train. With a seed, its weights are random."""
+        raise RankvizError(f"{self.name} is not a torch model, so it cannot be trained or re-initialised.")
+
+    def tower(self, variant: str) -> Tower:
+        with self._lock:
+            if variant not in self._towers:
+                self._towers[variant] = self._build_tower(variant)
+            return self._towers[variant]
+
+    def _build_tower(self, variant: str) -> Tower:
+        from rankviz.encoders.torch_tower import TorchTower
+
+        return TorchTower(self.network(), half=variant == HALF)
+
+    def embed_text(self, texts: Sequence[str]) -> np.ndarray:
+        """(n, d) unit vectors."""
+        raise RankvizError(f"{self.name} reads only images, so prompts are off. Use photos or labels.")
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    vectors = np.asarray(vectors, np.float32)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))

@@ -1,0 +1,49 @@
+"""Model files from the Hugging Face Hub: fetched once, with progress, then read offline."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from rankviz.errors import RankvizError
+from rankviz.jobs import Cancelled, Progress
+
+
+def hub_file(repository: str, *names: str, progress: Progress | None = None) -> Path:
+    """The first of `names` that the repository has."""
+    from huggingface_hub import try_to_load_from_cache
+
+    for name in names:
+        if isinstance(cached := try_to_load_from_cache(repository, name), str):
+            return Path(cached)
+    return _download(repository, names, progress or Progress())
+
+
+def _download(repository: str, names: tuple[str, ...], progress: Progress) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from tqdm import tqdm
+
+    class Reporter(tqdm):
+        def __init__(self, *_: Any, total: float | None = None, initial: float = 0, **__: Any) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+            if total:
+                progress.begin("Downloading the model, once", total / 1e6, "MB", initial / 1e6)
+
+        def update(self, n: float | None = 1) -> None:
+            progress.advance((n or 0) / 1e6)
+
+    for name in names:
+        try:
+            return Path(hf_hub_download(repository, name, tqdm_class=Reporter))
+        except RemoteEntryNotFoundError:
+            continue
+        except Cancelled:
+            raise
+        except Exception as error:  # the client has many errors for a network that is down
+            progress.check()
+            cause = os.strerror(code) if (code := getattr(error, "errno", None)) else type(error).__name__
+            raise RankvizError(
+                f"Could not download {repository} from Hugging Face ({cause}). "
+                "A model is downloaded once; check the connection and try again."
+            ) from error
+    raise RankvizError(f"{repository} on Hugging Face has no {' or '.join(names)}.")

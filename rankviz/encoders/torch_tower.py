@@ -1,0 +1,87 @@
+"""Run an image encoder in torch, on the best device."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+
+from rankviz.encoders.base import Network, unit
+from rankviz.encoders.devices import best_device
+
+_seeding = threading.RLock()
+_MAX_ASPECT = 16
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Repeatable initial weights, leaving the caller's random state as it was."""
+    with _seeding, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def geometry_of(transform: Any) -> Callable[[Image.Image], Image.Image]:
+    """The model's own resize and crop: the steps of its transform that come before the tensor."""
+    steps = transform.transforms
+    steps = steps[: next(i for i, step in enumerate(steps) if "ToTensor" in type(step).__name__)]
+
+    def to_input_size(image: Image.Image) -> Image.Image:
+        image = without_far_ends(image)
+        for step in steps:
+            image = step(image)
+        return image
+
+    return to_input_size
+
+
+def without_far_ends(image: Image.Image) -> Image.Image:
+    """Scaling a one-pixel-high strip up to the model's size would take gigabytes; the crop drops its ends."""
+    keep = _MAX_ASPECT * min(image.size)
+    left, top = (max(0, side - keep) // 2 for side in image.size)
+    return image.crop((left, top, image.width - left, image.height - top)) if left or top else image
+
+
+def standardise(pixels: Any, network: Network) -> Any:
+    """(n, h, w, 3) bytes → (n, 3, h, w) floats, on the pixels' device."""
+    mean, std = (torch.tensor(values, device=pixels.device) for values in (network.mean, network.std))
+    return ((pixels / 255 - mean) / std).permute(0, 3, 1, 2)
+
+
+class TorchTower:
+    def __init__(self, network: Network, half: bool = False) -> None:
+        self._network = network
+        self._device = torch.device(best_device())
+        self._dtype = torch.float16 if half else torch.float32
+        self._module = network.module.to(self._device).eval()
+        self._one_at_a_time = threading.Lock()  # torch uses every core; other threads decode meanwhile
+        self._fits = 256  # photos a pass; halved whenever the device runs out of memory
+
+    def prepare(self, image: Image.Image) -> np.ndarray:
+        return np.asarray(self._network.to_input_size(image))
+
+    def embed(self, prepared: Sequence[np.ndarray]) -> np.ndarray:
+        pixels = torch.from_numpy(np.stack(prepared))  # bytes cross to the GPU: a quarter of the traffic
+        if self._device.type == "cuda":
+            pixels = pixels.pin_memory()
+        with self._one_at_a_time:
+            while True:
+                try:
+                    return unit(np.concatenate([self._forward(part) for part in pixels.split(self._fits)]))
+                except RuntimeError as error:
+                    if "out of memory" not in str(error) or self._fits == 1:
+                        raise
+                    self._fits = max(1, min(self._fits, len(pixels)) // 2)
+
+    def _forward(self, pixels: Any) -> np.ndarray:
+        half = self._dtype == torch.float16
+        with (
+            torch.inference_mode(),
+            torch.autocast(self._device.type, self._dtype if half else None, enabled=half),
+            torch.backends.cudnn.flags(enabled=True, allow_tf32=half),
+        ):
+            inputs = standardise(pixels.to(self._device, non_blocking=True), self._network)
+            return self._module(inputs).float().cpu().numpy()

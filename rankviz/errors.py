@@ -1,0 +1,38 @@
+"""Errors that a user can act on, and how to word them."""
+
+import sqlite3
+from collections.abc import Sequence
+
+
+class RankvizError(Exception):
+    """Something is wrong with the input. The message says what, and what to do."""
+
+
+# What is reported in one line, without a traceback: bad input, and a disk that is full or gone.
+EXPECTED = (RankvizError, OSError, sqlite3.OperationalError)
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, sqlite3.OperationalError):
+        return f"rankviz could not use its store ({error}). Check the free disk space; finished work is kept."
+    if isinstance(error, OSError) and error.strerror:
+        return printable(f"{error.strerror}: {error.filename}" if error.filename else error.strerror)
+    if isinstance(error, EXPECTED):
+        return printable(str(error))
+    return printable(f"{type(error).__name__}: {error}")
+
+
+def printable(text: str) -> str:
+    """One line that any terminal, page or JSON file can hold, whatever bytes a file name had."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else _stand_in(c) for c in text)
+
+
+def _stand_in(character: str) -> str:
+    if character.isspace():
+        return " "
+    return character if character in "\u200c\u200d" else "\ufffd"  # joiners belong to scripts and emoji
+
+
+def some_of(names: Sequence[str], limit: int = 5) -> str:
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest

@@ -1,0 +1,1 @@
+"""Photos in an order → strips, tables and copies."""

@@ -1,0 +1,27 @@
+"""An order as CSV."""
+
+import csv
+from collections.abc import Iterable
+from typing import IO
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def path_as_text(path: str) -> str:
+    """A spreadsheet would run `=cmd.jpg` as a formula. `./=cmd.jpg` is text, and is still the same file."""
+    return f"./{path}" if path.lstrip(" ").startswith(_FORMULA_STARTS) else path
+
+
+def cell_as_text(text: str) -> str:
+    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+
+
+def write_order(stream: IO[str], rows: Iterable[tuple[int, str, float, float]]) -> None:
+    """Rows of rank, path, score and percentile."""
+    plain = csv.writer(stream, lineterminator="\n")
+    # Where a semicolon or a tab separates cells, one in a bare name would start a new cell.
+    quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    plain.writerow(("rank", "path", "score", "percentile"))
+    for rank, path, score, percentile in rows:
+        writer = quoted if ";" in path or "\t" in path else plain
+        writer.writerow((rank, path_as_text(path), f"{score:.7f}", f"{percentile:.3f}"))

@@ -1,0 +1,1 @@
+"""Find photo files, and turn one into upright sRGB pixels."""

@@ -1,0 +1,165 @@
+"""Read a label file, `path,label[,split][,group]`, however a spreadsheet saved it."""
+
+import csv
+import io
+import math
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import charset_normalizer
+
+from rankviz.errors import RankvizError, some_of
+
+MAX_BYTES = 200_000_000
+_DELIMITERS = ",;\t|"
+_ROWS_ABOVE_HEADER = 50
+_COLUMNS = {
+    "path": ("path", "file", "filename", "file name", "file_name", "image", "image_name", "photo"),
+    "label": ("label", "labels"),
+    "split": ("split", "set"),
+    "group": ("group",),
+}
+_SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test", "": ""} | dict.fromkeys(
+    ("val", "valid", "validation", "dev"), "val"
+)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+
+
+@dataclass(frozen=True)
+class LabelRow:
+    path: str
+    label: float
+    split: str = ""
+    group: str = ""
+
+
+@dataclass
+class LabelFile:
+    name: str
+    rows: list[LabelRow] = field(default_factory=list)
+    unusable: dict[str, str] = field(default_factory=dict)  # path → why
+
+
+def read_label_file(file: str | os.PathLike[str]) -> LabelFile:
+    if os.path.getsize(file) > MAX_BYTES:
+        raise RankvizError(f"{file} is larger than the limit of {MAX_BYTES // 10**6} MB for a label file.")
+    return parse_labels(Path(file).read_bytes(), Path(file).name)
+
+
+def parse_labels(data: bytes, name: str) -> LabelFile:
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise RankvizError(f"{name} is not a text file. Save it from your spreadsheet as CSV (UTF-8).")
+    try:
+        records = _records(str(text), name)
+    except csv.Error as error:
+        raise RankvizError(f"{name} is not a readable CSV file: {error}.") from None
+    to_number = _number_reader([record["label"] for record in records], name)
+    labels = LabelFile(name)
+    for record in records:
+        path, split = record["path"].replace("\\", "/"), record.get("split", "")
+        if split.lower() not in _SPLITS:
+            raise RankvizError(f"{name} has the split “{split}”. Use train, val or test.")
+        if (label := to_number(record["label"])) is not None:
+            labels.rows.append(LabelRow(path, label, _SPLITS[split.lower()], record.get("group", "")))
+        else:
+            labels.unusable[path] = f"“{record['label']}” is not a number" if record["label"] else "no label"
+    if not labels.rows:
+        reasons = some_of([f"{path}: {why}" for path, why in labels.unusable.items()], 2) or "it has no rows"
+        raise RankvizError(f"{name} has no usable label ({reasons}). Each row needs a path and a number.")
+    return labels
+
+
+def _records(text: str, name: str) -> list[dict[str, str]]:
+    """The rows under the header, by column. The delimiter is the one that yields a header."""
+    for delimiter in _DELIMITERS:
+        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+        rows = (cells for row in reader if any(cells := [cell.strip() for cell in row]))
+        for _, header in zip(range(_ROWS_ABOVE_HEADER), rows, strict=False):
+            if columns := _columns(header, name):
+                return [
+                    _record(row, header, columns, name) for row in rows if _is_entry(row, header, columns)
+                ]
+    raise RankvizError(f"{name} needs a header row with the columns path and label.")
+
+
+def _columns(header: list[str], name: str) -> dict[str, int] | None:
+    titles = [title.lower() for title in header]
+    columns = {
+        column: titles.index(title)
+        for column, spellings in _COLUMNS.items()
+        if (title := next((spelling for spelling in spellings if spelling in titles), None))
+    }
+    others = [index for index, title in enumerate(titles) if title and index not in columns.values()]
+    if "label" not in columns and len(others) == 1:  # as in `path,age`
+        columns["label"] = others[0]
+    if not {"path", "label"} <= columns.keys():
+        return None
+    for index in columns.values():
+        if titles.count(titles[index]) > 1:
+            raise RankvizError(f"{name} has two columns named {titles[index]}. Rename or remove one.")
+    return columns
+
+
+def _is_entry(row: list[str], header: list[str], columns: dict[str, int]) -> bool:
+    return row != header and len(row) > columns["path"] and bool(row[columns["path"]])
+
+
+def _record(row: list[str], header: list[str], columns: dict[str, int], name: str) -> dict[str, str]:
+    if any(row[len(header) :]):
+        raise RankvizError(
+            f"In {name}, the row of {row[columns['path']]} has more cells than the header. "
+            "Put quotes around a name or a number that holds a comma."
+        )
+    return {column: row[index] if index < len(row) else "" for column, index in columns.items()}
+
+
+def _number_reader(cells: list[str], name: str) -> Callable[[str], float | None]:
+    """One column has one decimal mark: 1,234 beside 2,5 is not the same number as beside 2.5."""
+
+    def bare(cell: str) -> str:
+        return re.sub(r"[\s'’%$€£]", "", cell).replace("−", "-")
+
+    numbers = [number for cell in cells if re.fullmatch(r"[-+\d.,eE]+", number := bare(cell))]
+    marks = {_decimal_mark(number) for number in numbers} - {None}
+    doubtful = [number for number in numbers if _GROUPED.fullmatch(number)]
+    comma = next((number for number in doubtful if "," in number), None)
+    if comma and len(marks) != 1:
+        # Alone, such numbers keep their order either way. Beside a whole number, they do not.
+        if marks or any(number.lstrip("+-").isdigit() for number in numbers):
+            raise RankvizError(
+                f"In {name}, “{comma}” could have a decimal comma or a thousands separator. "
+                "Save the labels without thousands separators, or with a decimal point."
+            )
+    column_mark = next(iter(marks)) if len(marks) == 1 else "," if comma else "."
+
+    def to_number(cell: str) -> float | None:
+        number = bare(cell)
+        mark = _decimal_mark(number) or column_mark
+        try:
+            value = float(number.replace("." if mark == "," else ",", "").replace(",", "."))
+        except ValueError:
+            return None
+        return value if math.isfinite(value) and _well_grouped(number, mark) else None
+
+    return to_number
+
+
+def _decimal_mark(number: str) -> str | None:
+    """The decimal mark that this number proves, if it proves one."""
+    marks = re.findall("[.,]", number)
+    if not marks or _GROUPED.fullmatch(number):
+        return None
+    if marks.count(marks[-1]) == 1:
+        return marks[-1]
+    other = "." if marks[-1] == "," else ","
+    return other if _well_grouped(number, other) else None
+
+
+def _well_grouped(number: str, mark: str) -> bool:
+    """False for a date such as 1.2.2020."""
+    groups = number.partition(mark)[0].split("." if mark == "," else ",")
+    return all(len(group) == 3 for group in groups[1:])

@@ -1,0 +1,54 @@
+"""The sample album: openly licensed photos that scikit-image ships, in graded edits with known labels."""
+
+import csv
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageEnhance, ImageFilter
+
+# File → credit. All are in the public domain or CC0.
+SOURCES = {
+    "astronaut.png": "NASA",
+    "chelsea.png": "Stefan van der Walt",
+    "coffee.png": "Rachel Michetti",
+    "rocket.jpg": "SpaceX",
+    "camera.png": "Lav Varshney",
+    "hubble_deep_field.jpg": "NASA",
+}
+CREDIT = f"Photos by {', '.join(dict.fromkeys(SOURCES.values()))} (public domain or CC0), from scikit-image."
+_EDITS_PER_PHOTO = 20
+_SIZE = (480, 360)
+
+
+def write_sample_album(folder: Path) -> Path:
+    """Writes the photos, and a label file for each edit: sharpness.csv and brightness.csv."""
+    if (folder / "sharpness.csv").exists():  # written last
+        return folder
+    package = find_spec("skimage")
+    assert package and package.origin
+    folder.mkdir(parents=True, exist_ok=True)
+    random = np.random.default_rng(0)
+    grades = np.linspace(0, 1, _EDITS_PER_PHOTO)
+    labels: dict[str, list[tuple[str, str]]] = {"brightness": [], "sharpness": []}
+    for source in SOURCES:
+        original = Image.open(Path(package.origin).parent / "data" / source).convert("RGB")
+        edits = zip(random.permutation(grades), random.permutation(grades), strict=True)
+        for number, (sharpness, brightness) in enumerate(edits, 1):
+            name = f"{Path(source).stem}-{number:02}.jpg"
+            photo = _reframed(original, random).filter(ImageFilter.GaussianBlur(7 * (1 - sharpness) ** 1.5))
+            ImageEnhance.Brightness(photo).enhance(0.55 + 0.8 * brightness).save(folder / name, quality=90)
+            labels["sharpness"].append((name, f"{sharpness:.3f}"))
+            labels["brightness"].append((name, f"{brightness:.3f}"))
+    (folder / "CREDITS.txt").write_text(CREDIT + "\n", encoding="utf-8")
+    for edit, rows in labels.items():
+        with open(folder / f"{edit}.csv", "w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([("path", "label"), *rows])
+    return folder
+
+
+def _reframed(photo: Image.Image, random: np.random.Generator) -> Image.Image:
+    width = min(photo.width, photo.height * 4 / 3) * random.uniform(0.8, 1)
+    height = width * 3 / 4
+    left, top = random.uniform(0, photo.width - width), random.uniform(0, (photo.height - height) / 2)
+    return photo.resize(_SIZE, Image.Resampling.LANCZOS, box=(left, top, left + width, top + height))

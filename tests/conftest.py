@@ -1,0 +1,101 @@
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from PIL import Image
+
+import rankviz
+from rankviz.encoders.base import Encoder, unit
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """No test sees, or changes, the state of the person who runs it."""
+    monkeypatch.setenv("RANKVIZ_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(scope="session")
+def data():
+    """Real labelled photos; docs/development.md says what the folder holds."""
+    folder = Path(os.environ.get("RANKVIZ_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no test data in {folder}")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def clip_home(tmp_path_factory):
+    """Shared by the tests that run the real model, so that each photo and phrase is embedded once."""
+    return tmp_path_factory.mktemp("clip-home")
+
+
+@pytest.fixture
+def clip_workspace(clip_home, monkeypatch):
+    monkeypatch.setenv("RANKVIZ_HOME", str(clip_home))
+    return rankviz.Workspace.default()
+
+
+@pytest.fixture(scope="session")
+def sample(clip_home):
+    return rankviz.Workspace.at(clip_home).sample_album()
+
+
+@pytest.fixture
+def few_samples(sample, tmp_path):
+    folder = tmp_path / "few"
+    folder.mkdir()
+    for file in sorted(sample.glob("chelsea-*.jpg")):
+        shutil.copy(file, folder)
+    return folder
+
+
+class ColourEncoder(Encoder):
+    """A stand-in whose right answers are known: the vector is the photo's 2×2 colours and a constant."""
+
+    def __init__(self):
+        super().__init__("colours")
+        self.embedded = 0
+
+    def tower(self, variant):
+        return self
+
+    def prepare(self, image):
+        return np.append(np.asarray(image.resize((2, 2), Image.Resampling.BOX)).ravel() / 255, 8)
+
+    def embed(self, prepared):
+        self.embedded += len(prepared)
+        return unit(np.stack(prepared))
+
+
+@pytest.fixture
+def colours():
+    return ColourEncoder()
+
+
+def paint(file, level, size=(48, 32), **options):
+    Path(file).parent.mkdir(parents=True, exist_ok=True)
+    Image.new("RGB", size, (level,) * 3).save(file, **options)
+    return file
+
+
+@pytest.fixture
+def greys(tmp_path):
+    """Forty photos whose names give their grey level, and do not sort by it."""
+    for level in range(0, 240, 6):
+        paint(tmp_path / "greys" / f"{level}.png", level)
+    return tmp_path / "greys"
+
+
+@pytest.fixture
+def album(greys, colours):
+    return rankviz.Album.open(greys, encoder=colours)
+
+
+def levels(paths):
+    return [int(Path(path).stem) for path in paths]

@@ -1,0 +1,65 @@
+"""The real CLIP ViT-B/32."""
+
+import csv
+import socket
+
+import numpy as np
+import pytest
+from scipy.io import loadmat
+from scipy.stats import spearmanr
+
+from rankviz import Album, RankvizError
+from rankviz.encoders import load_encoder
+from rankviz.encoders.clip import ClipEncoder
+from rankviz.jobs import Progress
+
+
+def test_prompts_embed_as_in_open_clip():
+    import torch
+
+    encoder = load_encoder()
+    texts = ["a photo of a cat", "a photo of a dog’s bowl", "Été à Zürich 写真", "x", "a photo of a cat"]
+    with torch.inference_mode():
+        expected = encoder.model()[0].encode_text(encoder.tokenizer()(texts), normalize=True).numpy()
+    np.testing.assert_allclose(encoder.embed_text(texts), expected, atol=1e-4)
+    with pytest.raises(RankvizError, match="too long"):
+        encoder.embed_text(["word " * 80])
+
+
+def test_after_the_download_it_works_offline(monkeypatch):
+    load_encoder().download(Progress())
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("reached for the network"))
+    fresh = ClipEncoder("fresh", "ViT-B-32-quickgelu/openai")
+    fresh.download(Progress())
+    assert fresh.network().module.output_dim == fresh.embed_text(["a cat"]).shape[1]
+
+
+def test_prompts_sort_the_sample_album(sample, clip_workspace):
+    album = Album.open(sample)
+    ranking = album.rank(album.axis(low_text="blurry", high_text="sharp"))
+    with open(sample / "sharpness.csv") as file:
+        sharpness = {row["path"]: float(row["label"]) for row in csv.DictReader(file)}
+    assert spearmanr(ranking.scores, [sharpness[path] for path in ranking.paths]).statistic > 0.6
+
+
+def test_exact_embeddings_match_the_reference_and_labels_rank_crowds(data, clip_workspace):
+    part = data / "shanghaitech" / "part_B_final"
+    album = Album.open(part, exact=True)
+    reference = np.load(data / "reference" / "shanghaitech-b.npz")
+    expected = {
+        "/".join(p.split("/")[-3:]): v for p, v in zip(reference["path"], reference["embedding"], strict=True)
+    }
+    vectors = album.vectors()
+    cosines = [
+        expected[album.catalog.paths[p]] @ v for p, v in zip(vectors.owners, vectors.matrix, strict=True)
+    ]
+    assert len(cosines) == 716 and min(cosines) > 0.999
+
+    def count(path):
+        folder, _, name = path.split("/")
+        truth = loadmat(part / folder / "ground_truth" / f"GT_{name[:-4]}.mat", simplify_cells=True)
+        return len(truth["image_info"]["location"])
+
+    axis = album.axis(labels={path: count(path) for path in album.catalog.paths if path.startswith("train")})
+    test = [(photo.score, count(photo.path)) for photo in album.rank(axis) if photo.path.startswith("test")]
+    assert spearmanr(*zip(*test, strict=True)).statistic >= 0.88
