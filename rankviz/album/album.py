@@ -241,7 +241,7 @@ class Album:
         With `index` False, only what is indexed so far is ranked.
         """
         scorer = self._known_axis(axis) if isinstance(axis, str | Axis) else axis
-        view = getattr(scorer, "view", "photo")
+        view: View = getattr(scorer, "view", "photo")
         if index:
             self.index(progress, view, scan=False)
         catalog = self.catalog

@@ -60,7 +60,7 @@ class Gatherer:
         if not len(rows):
             raise RankvizError(f"No face was found in {name}. Pick another photo, or rank whole photos.")
         if view == "faces" and not 0 <= (face := face or 0) < len(rows):
-            raise RankvizError(f"{name} has no face number {face + 1}.")
+            raise RankvizError(f"{name} does not show that many faces.")
         face = face if view == "faces" else None
         return Example(
             (catalog.contents[place] or b"").hex(), name, vectors.matrix[rows[face or 0]].copy(), face

@@ -117,7 +117,7 @@ class Ranking:
 
     def position_of(self, id: str) -> int | None:
         photo = self.catalog.photo_with(bytes.fromhex(id))
-        positions = np.flatnonzero(self.photos == photo) if photo is not None else []
+        positions = np.flatnonzero(self.photos == photo)
         return int(positions[0]) if len(positions) else None
 
     def spread(self, count: int) -> list[int]:

@@ -13,7 +13,7 @@ _GPU_MOST_RESULTS = 2048
 
 
 def nearest(queries: np.ndarray, matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each query, the cosines and rows of its `count` nearest, nearest first. No copy of `matrix` is made."""
+    """For each query, the cosines and rows of its `count` nearest, nearest first."""
     count = min(count, len(matrix))
     if sys.platform == "darwin":
         # There faiss and torch each bring their own OpenMP, and abort when they share a process.

@@ -13,7 +13,8 @@ WHOLE_PHOTO = -1
 
 _MIGRATIONS = [
     """
-    CREATE TABLE files (path BLOB PRIMARY KEY, stamp INTEGER NOT NULL, content BLOB, error TEXT) WITHOUT ROWID;
+    CREATE TABLE files (path BLOB PRIMARY KEY, stamp INTEGER NOT NULL, content BLOB, error TEXT)
+        WITHOUT ROWID;
     CREATE INDEX files_by_content ON files (content);
     CREATE TABLE thumbnails (content BLOB NOT NULL, face INTEGER NOT NULL, jpeg BLOB NOT NULL,
                              UNIQUE (content, face));

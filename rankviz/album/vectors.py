@@ -30,9 +30,9 @@ class VectorTable:
     def __init__(self, space: str, stored: np.ndarray) -> None:
         self.space = space
         self.stored = stored  # (photos,) kept up to date by indexing, which itself holds no vectors
-        self._columns = [np.empty((0, 0), np.float32), np.empty(0, np.int64), np.empty(0, np.int16)]
-        self._columns.append(np.empty((0, 0), np.float32))
-        matrix, owners, faces, boxes = self._columns
+        matrix = boxes = np.empty((0, 0), np.float32)
+        owners, faces = np.empty(0, np.int64), np.empty(0, np.int16)
+        self._columns: list[np.ndarray] = [matrix, owners, faces, boxes]
         self._snapshot = Vectors(matrix, owners, faces, boxes, np.zeros(len(stored), bool))
 
     def snapshot(self, store: Store, contents: Sequence[bytes | None]) -> Vectors:

@@ -35,9 +35,7 @@ class ClipEncoder(Encoder):
 
         published = open_clip.get_pretrained_cfg(self._architecture, self._tag)
         if not published.get("hf_hub"):
-            raise RankvizError(
-                f"open_clip has no weights “{self._architecture}/{self._tag}”. See open_clip.list_pretrained()."
-            )
+            raise RankvizError(f"open_clip.list_pretrained() has no “{self._architecture}/{self._tag}”.")
         if published.get("quick_gelu") and not self._architecture.endswith("-quickgelu"):
             self._architecture += "-quickgelu"
         return dict(published)

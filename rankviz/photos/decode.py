@@ -91,7 +91,7 @@ def _load(data: bytes, short_side: int | None) -> Image.Image:
 def _share_missing(image: Image.Image) -> float:
     """The JPEG decoder paints mid-grey where the data ran out."""
     rows = np.asarray(image.resize((32, 100), Image.Resampling.NEAREST)).reshape(100, -1)
-    missing = np.isin(rows, (127, 128)).all(axis=1)
+    missing = np.asarray(np.isin(rows, (127, 128)).all(axis=1))
     return float(np.cumprod(missing[::-1]).mean())
 
 

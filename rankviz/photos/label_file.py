@@ -124,16 +124,16 @@ def _number_reader(cells: list[str], name: str) -> Callable[[str], float | None]
         return re.sub(r"[\s'’%$€£]", "", cell).replace("−", "-")
 
     numbers = [number for cell in cells if re.fullmatch(r"[-+\d.,eE]+", number := bare(cell))]
-    marks = {_decimal_mark(number) for number in numbers} - {None}
+    marks = set(filter(None, map(_decimal_mark, numbers)))
     doubtful = [number for number in numbers if _GROUPED.fullmatch(number)]
     comma = next((number for number in doubtful if "," in number), None)
-    if comma and len(marks) != 1:
-        # Alone, such numbers keep their order either way. Beside a whole number, they do not.
-        if marks or any(number.lstrip("+-").isdigit() for number in numbers):
-            raise RankvizError(
-                f"In {name}, “{comma}” could have a decimal comma or a thousands separator. "
-                "Save the labels without thousands separators, or with a decimal point."
-            )
+    # Alone, such numbers keep their order either way. Beside a whole number, they do not.
+    whole = any(number.lstrip("+-").isdigit() for number in numbers)
+    if comma and (len(marks) > 1 or (whole and not marks)):
+        raise RankvizError(
+            f"In {name}, “{comma}” could have a decimal comma or a thousands separator. "
+            "Save the labels without thousands separators, or with a decimal point."
+        )
     column_mark = next(iter(marks)) if len(marks) == 1 else "," if comma else "."
 
     def to_number(cell: str) -> float | None:

@@ -33,7 +33,7 @@ def write_sample_album(folder: Path) -> Path:
     labels: dict[str, list[tuple[str, str]]] = {"brightness": [], "sharpness": []}
     for source in SOURCES:
         original = Image.open(Path(package.origin).parent / "data" / source).convert("RGB")
-        edits = zip(random.permutation(grades), random.permutation(grades), strict=True)
+        edits = zip(random.permutation(grades).tolist(), random.permutation(grades).tolist(), strict=True)
         for number, (sharpness, brightness) in enumerate(edits, 1):
             name = f"{Path(source).stem}-{number:02}.jpg"
             photo = _reframed(original, random).filter(ImageFilter.GaussianBlur(7 * (1 - sharpness) ** 1.5))
