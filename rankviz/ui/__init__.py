@@ -1,0 +1,1 @@
+"""The browser app: a thin layer over the library. Only this package imports gradio."""

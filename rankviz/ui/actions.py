@@ -1,0 +1,295 @@
+"""What the user can do on the Explore screen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+
+from rankviz.album.album import Album
+from rankviz.axes.axis import Axis
+from rankviz.axes.evidence import Example, FaceRule, View
+from rankviz.errors import RankvizError
+from rankviz.jobs import Progress
+from rankviz.photos.files import PHOTO_SUFFIXES, suffix_of
+from rankviz.ui.draft import Draft
+from rankviz.ui.endpoints import End, Index, PhotoId, Text, action, endpoint
+from rankviz.ui.folders import from_text
+from rankviz.ui.session import Pinned, Refining, Session
+
+MAX_PINNED = 12
+Item = TypeVar("Item")
+
+
+def _without(items: Sequence[Item], index: int) -> tuple[Item, ...]:
+    return (*items[:index], *items[index + 1 :])
+
+
+def _album_with_model(session: Session) -> Album:
+    """Waiting for a download inside a request would freeze its progress bar."""
+    if session.job and session.job.running and session.job.progress.status.unit == "MB":
+        raise RankvizError("The model is still downloading. Try again when it has arrived.")
+    return session.album
+
+
+# Albums
+
+
+@endpoint("action", "open")
+def open_folder(session: Session, folder: Text) -> None:
+    session.open(from_text(folder))
+
+
+@action
+def open_sample(session: Session) -> None:
+    session.open(session.workspace.sample_album())
+
+
+@action
+def begin_upload(session: Session) -> None:
+    session.upload_folder = None
+
+
+@endpoint("upload", "photo")
+def upload_photo(session: Session, data: bytes, name: Text) -> None:
+    if suffix_of(name) not in PHOTO_SUFFIXES:
+        raise RankvizError(f"{name} is not a photo, so it was left out.")
+    session.upload_folder = session.upload_folder or session.workspace.new_upload_album()
+    session.workspace.keep_upload(name, data, session.upload_folder)
+
+
+@action
+def open_upload(session: Session) -> None:
+    if session.upload_folder is None:
+        raise RankvizError("None of those files is a photo. Drop JPEG, HEIC, PNG or similar files.")
+    session.open(session.upload_folder)
+
+
+@action
+def stop(session: Session) -> None:
+    session.stop()
+
+
+@action
+def resume(session: Session) -> None:
+    session.index(scan=True)
+
+
+# Evidence
+
+
+def _add(session: Session, end: End, example: Example) -> None:
+    evidence = session.draft.evidence
+    examples = evidence.low if end == "low" else evidence.high
+    if all(example.key != other.key for other in examples):
+        _set_examples(session, end, (*examples, example))
+
+
+def _set_examples(session: Session, end: End, examples: tuple[Example, ...]) -> None:
+    evidence = session.draft.evidence
+    session.edit(replace(evidence, low=examples) if end == "low" else replace(evidence, high=examples))
+
+
+@action
+def add_example(session: Session, end: End, id: PhotoId, face: Index | None = None) -> None:
+    _add(session, end, session.album.example(id, session.draft.evidence.view, face))
+
+
+@endpoint("upload", "example")
+def upload_example(session: Session, data: bytes, name: Text, end: End) -> None:
+    album = _album_with_model(session)
+    _add(session, end, album.example(session.workspace.keep_upload(name, data), session.draft.evidence.view))
+
+
+@action
+def remove_example(session: Session, end: End, index: Index) -> None:
+    _set_examples(session, end, _without(getattr(session.draft.evidence, end), index))
+
+
+@action
+def set_words(session: Session, low: Text, high: Text) -> None:
+    """The two boxes hold the first pair of prompts."""
+    evidence = session.draft.evidence
+    first = (_album_with_model(session).prompt(low, high),) if (low + high).strip() else ()
+    if [(new.low, new.high) for new in first] != [(old.low, old.high) for old in evidence.prompts[:1]]:
+        session.edit(replace(evidence, prompts=(*first, *evidence.prompts[1:])))
+
+
+@endpoint("upload", "labels")
+def upload_labels(session: Session, data: bytes, name: Text) -> None:
+    album, view = session.album, session.draft.evidence.view
+
+    def fit_labels(progress: Progress) -> None:
+        labels = album.labels((name, data), view, progress)
+        with session.lock:
+            progress.check()
+            session.edit(replace(session.draft.evidence, labels=labels))
+
+    session.index(first=fit_labels)
+
+
+@action
+def forget(
+    session: Session, kind: Literal["start", "labels", "prompt", "answers", "placements"], index: Index = 0
+) -> None:
+    evidence = session.draft.evidence
+    without = {
+        "start": replace(evidence, start=None),
+        "labels": replace(evidence, labels=None),
+        "prompt": replace(evidence, prompts=_without(evidence.prompts, index)),
+        "answers": replace(evidence, answers=()),
+        "placements": replace(evidence, placements=()),
+    }
+    session.edit(without[kind])
+
+
+@action
+def swap(session: Session) -> None:
+    session.adopt(replace(session.draft, axis=session.draft.axis.swapped()))
+
+
+@action
+def clear(session: Session) -> None:
+    session.adopt(Draft.blank(session.encoder.name))
+
+
+@action
+def undo(session: Session) -> None:
+    session.history.undo()
+    session.draft_changed()
+
+
+@action
+def redo(session: Session) -> None:
+    session.history.redo()
+    session.draft_changed()
+
+
+# Faces
+
+
+@action
+def set_view(session: Session, view: View) -> None:
+    if view != session.draft.evidence.view:
+        session.edit(session.album.gatherer.in_view(session.draft.evidence, view))
+
+
+def _keep_direction(session: Session, face: FaceRule, chosen: dict[str, int]) -> None:
+    draft = session.draft
+    evidence = replace(draft.evidence, face=face, chosen_faces=chosen)
+    session.adopt(replace(draft, axis=replace(draft.axis, evidence=evidence)))
+
+
+@action
+def set_face_rule(session: Session, face: FaceRule) -> None:
+    _keep_direction(session, face, session.draft.evidence.chosen_faces)
+
+
+@action
+def choose_face(session: Session, id: PhotoId, face: Index) -> None:
+    evidence = session.draft.evidence
+    _keep_direction(session, evidence.face, evidence.chosen_faces | {id: face})
+
+
+# Refining
+
+
+@action
+def next_pair(session: Session) -> None:
+    refiner = session.album.refine(_ranked_axis(session))
+    session.refining = Refining(refiner, refiner.next_photos())
+
+
+def _ranked_axis(session: Session) -> Axis:
+    axis = session.axis
+    if len(session.order().ranking) < 2:
+        raise RankvizError("This needs at least two ranked photos. Wait for a few more to be read.")
+    return axis
+
+
+def _refining(session: Session) -> Refining:
+    if (refining := session.refining) is None:
+        raise RankvizError("No pair is being asked about. Choose Refine again.")
+    if refining.refiner.axis is not session.axis:
+        refining.refiner = session.album.refine(session.axis)
+    return refining
+
+
+@action
+def answer(session: Session, choice: Literal["left", "right", "same", "skip"]) -> None:
+    """`choice` names the photo that is more so."""
+    refining = _refining(session)
+    if choice != "skip":
+        lower, higher = reversed(refining.pair) if choice == "left" else refining.pair
+        session.adopt(Draft(refining.refiner.answer(lower.id, higher.id, same=choice == "same")), fitted=True)
+        refining.answered.append(refining.pair)
+    refining.pair = refining.refiner.next_photos()
+
+
+@action
+def take_back_answer(session: Session) -> None:
+    refining, evidence = _refining(session), session.draft.evidence
+    if refining.answered:
+        session.edit(replace(evidence, answers=evidence.answers[:-1]))
+        refining.pair = refining.answered.pop()
+
+
+@action
+def place(session: Session, id: PhotoId, percentile: Annotated[float, msgspec.Meta(ge=0, le=100)]) -> None:
+    session.adopt(Draft(session.album.refine(_ranked_axis(session)).place(id, percentile)), fitted=True)
+
+
+# Presets, saved axes and the sheet
+
+
+@action
+def use_preset(session: Session, name: Text) -> None:
+    session.adopt(Draft(_album_with_model(session).preset(name)))
+
+
+@action
+def use_saved(session: Session, name: Text) -> None:
+    session.adopt(Draft(session.album.checked(session.workspace.axes.get(name))))
+
+
+@action
+def save(session: Session, name: Text) -> None:
+    session.history.current = replace(session.draft, axis=session.workspace.axes.save(session.axis, name))
+    session.draft_changed()
+
+
+@action
+def delete_saved(session: Session, name: Text) -> None:
+    session.workspace.axes.delete(name)
+
+
+@endpoint("upload", "axis")
+def import_axis(session: Session, data: bytes, name: Text) -> None:
+    """Saved under a free name, so that it replaces nothing."""
+    axis, saved = session.album.checked(Axis.from_json(data)), session.workspace.axes
+    session.album.rank(axis, index=False)  # refuses a vector of the wrong length
+    wanted = free = (axis.name or name.removesuffix(".json"))[:80]
+    copies = 1
+    while free in saved:
+        copies += 1
+        free = f"{wanted} ({copies})"
+    session.adopt(Draft(saved.save(axis, free)))
+
+
+@action
+def pin(session: Session) -> None:
+    if any(pinned.axis is session.axis for pinned in session.sheet):
+        raise RankvizError("This axis is on the sheet already.")
+    if len(session.sheet) >= MAX_PINNED:
+        raise RankvizError(f"A sheet holds at most {MAX_PINNED} axes. Take one off first.")
+    session.set_sheet([*session.sheet, Pinned(session.axis)])
+
+
+@action
+def unpin(session: Session, index: Index) -> None:
+    session.set_sheet(list(_without(session.sheet, index)))
+
+
+@action
+def use_pinned(session: Session, index: Index) -> None:
+    session.adopt(Draft(session.pinned_axis(index)))

@@ -1,0 +1,49 @@
+"""The table of all that the page may ask for. A function's annotated parameters are its request's schema."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, get_type_hints
+
+import msgspec
+
+MAX_UPLOAD_BYTES = 200_000_000
+MAX_JSON_BYTES = 64_000
+
+PhotoId = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
+Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+Text = Annotated[str, msgspec.Meta(max_length=4096, pattern=r"\A[^\x00]*\Z")]
+End = Literal["low", "high"]
+
+# An action takes JSON and an upload takes a file's bytes; both answer with the new state. A query only reads.
+Kind = Literal["action", "upload", "query"]
+_GIVEN_BY_THE_SERVER = ("session", "data")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    function: Callable[..., Any]
+    schema: type[msgspec.Struct]
+    locks: bool  # whether it runs under the session's lock
+
+
+ENDPOINTS: dict[tuple[Kind, str], Endpoint] = {}
+
+
+def endpoint(kind: Kind, name: str = "", *, locks: bool = True) -> Callable[[Callable[..., Any]], Any]:
+    def register(function: Callable[..., Any]) -> Callable[..., Any]:
+        types = get_type_hints(function, include_extras=True)
+        fields = [
+            (field, types[field], msgspec.NODEFAULT if given.default is given.empty else given.default)
+            for field, given in inspect.signature(function).parameters.items()
+            if field not in _GIVEN_BY_THE_SERVER
+        ]
+        schema = msgspec.defstruct(function.__name__, fields, forbid_unknown_fields=True)
+        ENDPOINTS[kind, name or function.__name__] = Endpoint(function, schema, locks)
+        return function
+
+    return register
+
+
+action = endpoint("action")
+query = endpoint("query")

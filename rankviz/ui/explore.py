@@ -1,0 +1,17 @@
+"""The Explore tab: one constant template that the modules in static/ bring to life."""
+
+from pathlib import Path
+
+import gradio as gr
+
+_STYLE_SHEETS = ("base", "albums", "axis", "photos")
+HEAD = "".join(f'<link rel="stylesheet" href="/rv/static/{name}.css">' for name in _STYLE_SHEETS)
+
+
+def add_explore_tab() -> None:
+    with gr.Tab("Explore"):
+        gr.HTML(
+            html_template=Path(__file__).with_name("explore.html").read_text(encoding="utf-8"),
+            js_on_load="import('/rv/static/main.js').then((main) => main.start());",
+            apply_default_css=False,
+        )

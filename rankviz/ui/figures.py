@@ -1,0 +1,72 @@
+"""Plotly figures, whose size does not depend on the album's. The page adds its theme's colours."""
+
+import html
+from typing import Any
+
+import numpy as np
+
+from rankviz.album.ranking import Comparison, Ranking
+from rankviz.axes.axis import Axis
+
+MAX_POINTS = 2000
+_MAX_BINS = 60
+_TITLE_LENGTH = 40
+_LOW_TO_HIGH = [[0, "#3b8bd0"], [1, "#e2702f"]]
+
+
+def distribution(axis: Axis, ranking: Ranking) -> dict[str, Any]:
+    import plotly.graph_objects as go
+
+    bins = int(np.clip(np.sqrt(len(ranking)) * 1.5, 5, _MAX_BINS))
+    counts, edges = np.histogram(ranking.scores.astype(float), bins)
+    centres = ((edges[:-1] + edges[1:]) / 2).tolist()
+    bars = go.Bar(
+        x=centres,
+        y=counts.tolist(),
+        customdata=(
+            np.cumsum(counts) - (counts + 1) // 2
+        ).tolist(),  # the position of each bar's middle photo
+        marker={"color": centres, "colorscale": _LOW_TO_HIGH, "cornerradius": 3, "line": {"width": 0}},
+        hovertemplate="%{y:,} photos. Click to see them.<extra></extra>",
+    )
+    return _figure(bars, {"title": f"Score: {_ends(axis)}", "showgrid": False}, {"title": "Photos"})
+
+
+def comparison(first: Axis, second: Axis, compared: Comparison, *, clickable: bool) -> dict[str, Any]:
+    import plotly.graph_objects as go
+
+    count = len(compared.positions)
+    shown = np.linspace(0, count - 1, min(count, MAX_POINTS)).round().astype(int)
+    across = compared.first[shown].round(1).tolist()
+    points = go.Scatter(
+        x=across,
+        y=compared.second[shown].round(1).tolist(),
+        customdata=compared.positions[shown].tolist() if clickable else None,
+        mode="markers",
+        marker={"color": across, "colorscale": _LOW_TO_HIGH, "size": 5 if count > 300 else 8, "opacity": 0.7},
+        hovertemplate="Percentiles %{x:.0f} and %{y:.0f}<extra></extra>",
+    )
+    x, y = ({"title": f"Percentile: {_ends(axis)}", "range": [-3, 103]} for axis in (first, second))
+    return _figure(points, x, y)
+
+
+def _ends(axis: Axis) -> str:
+    # Plotly reads tags and entities in titles.
+    return " → ".join(
+        html.escape(name[:_TITLE_LENGTH], quote=False) for name in (axis.low_name, axis.high_name)
+    )
+
+
+def _figure(trace: Any, x: dict[str, Any], y: dict[str, Any]) -> dict[str, Any]:
+    import plotly.graph_objects as go
+
+    plain = {"zeroline": False, "fixedrange": True}
+    layout = go.Layout(
+        xaxis=x | plain,
+        yaxis=y | plain,
+        bargap=0.12,
+        margin={"l": 56, "r": 8, "t": 8, "b": 48},
+        paper_bgcolor="rgba(0,0,0,0)",
+        plot_bgcolor="rgba(0,0,0,0)",
+    )
+    return {"data": [trace.to_plotly_json()], "layout": layout.to_plotly_json()}

@@ -1,0 +1,140 @@
+"""What the page reads besides the state: windows on the order, pictures, charts and downloads."""
+
+import io
+from itertools import islice
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+import msgspec
+from starlette.responses import Response
+
+from rankviz.album.ranking import Box, Ranking
+from rankviz.axes.axis import Axis
+from rankviz.errors import RankvizError, printable
+from rankviz.ui import figures, folders
+from rankviz.ui.endpoints import Index, PhotoId, Text, endpoint, query
+from rankviz.ui.session import Session
+from rankviz.ui.state import Json, photo
+
+_LARGE_SHORT_SIDE = 1440
+_SIMILAR_PHOTOS = 24
+_SKIPPED_LISTED = 500
+# An id is a hash of the content, so what it names never changes.
+_FOREVER = "private, max-age=31536000, immutable"
+
+
+@query
+def photos(
+    session: Session,
+    start: Index,
+    count: Annotated[int, msgspec.Meta(ge=1, le=500)],
+    group: Literal["order", "faceless"] = "order",
+) -> list[Json]:
+    ranking = session.order().ranking
+    shown = ranking if group == "order" else ranking.faceless
+    scored = group == "order" and session.draft.usable
+    return [photo(shown[at], at, scored=scored) for at in range(start, min(start + count, len(shown)))]
+
+
+@query
+def position(session: Session, id: PhotoId) -> Json | None:
+    ranking = session.order().ranking
+    at = ranking.position_of(id)
+    return None if at is None else photo(ranking[at], at, scored=session.draft.usable)
+
+
+@query
+def faces(session: Session, id: PhotoId) -> list[Box]:
+    return session.order().ranking.faces_of(id)
+
+
+@endpoint("query", locks=False)
+def similar(session: Session, id: PhotoId) -> list[Json]:
+    return [photo(other, scored=False) for other in session.album.similar(id, _SIMILAR_PHOTOS)]
+
+
+@endpoint("query", locks=False)
+def thumbnail(session: Session, id: PhotoId, face: Index | None = None) -> Response:
+    return Response(session.album.thumbnail(id, face), 200, {"Cache-Control": _FOREVER}, "image/jpeg")
+
+
+@endpoint("query", locks=False)
+def large(session: Session, id: PhotoId) -> Response:
+    from rankviz.photos.decode import as_jpeg
+
+    # Not kept for long: while the original is out of reach, this is only the thumbnail.
+    jpeg = as_jpeg(session.album.pixels(id, _LARGE_SHORT_SIDE), quality=90)
+    return Response(jpeg, 200, {"Cache-Control": "private, max-age=600"}, "image/jpeg")
+
+
+@endpoint("query", "folders", locks=False)
+def list_folders(session: Session, path: Text = "") -> Json:
+    return folders.browse(path)
+
+
+@query
+def skipped(session: Session) -> Json:
+    reasons = session.album.skipped
+    listed = islice(reasons.items(), _SKIPPED_LISTED)
+    files = [{"name": printable(path), "reason": printable(reason)} for path, reason in listed]
+    return {"files": files, "more": len(reasons) - len(files)}
+
+
+@endpoint("query", locks=False)
+def suggestions(session: Session) -> list[Json]:
+    return [{"low": low, "high": high} for low, high in session.album.suggest_names(session.draft.evidence)]
+
+
+@query
+def distribution(session: Session) -> Json:
+    return figures.distribution(session.axis, session.order().ranking)
+
+
+@query
+def comparison(session: Session, x: Text, y: Text) -> Json:
+    first, second = _chosen_axis(session, x), _chosen_axis(session, y)
+    compared = _ranking(session, first).against(_ranking(session, second))
+    shared = len(compared.positions)
+    summary = f"Rank correlation (SRCC) {compared.srcc:.2f} over {shared:,} photos."
+    return {
+        "summary": summary if shared > 1 else "These two axes have too few ranked photos in common.",
+        "figure": figures.comparison(first, second, compared, clickable=first is session.draft.axis),
+    }
+
+
+def _ranking(session: Session, axis: Axis) -> Ranking:
+    order = session.order()
+    return order.ranking if order.axis is axis else session.album.rank(axis, index=False)
+
+
+def _chosen_axis(session: Session, choice: str) -> Axis:
+    source, _, name = choice.partition(":")
+    if source == "sheet" and name.isdecimal():
+        return session.pinned_axis(int(name))
+    if source == "saved":
+        return session.workspace.axes.get(name)
+    return session.album.preset(name) if source == "preset" else session.axis
+
+
+@endpoint("query", locks=False)
+def sheet(session: Session, format: Literal["png", "pdf"], draft: bool = False) -> Response:
+    from rankviz.export.strip import Sheet
+
+    axes = [session.axis] if draft else [pinned.axis for pinned in session.sheet]
+    rankings = (session.album.rank(axis, index=False) for axis in axes)
+    if not (strips := [ranking.strip() for ranking in rankings if len(ranking)]):
+        raise RankvizError("There is no strip to save yet.")
+    buffer = io.BytesIO()
+    Sheet(strips).save(buffer, format)
+    return _download(buffer.getvalue(), f"{'strip' if draft else 'sheet'}.{format}")
+
+
+@endpoint("query", "axis")
+def export_axis(session: Session, name: Text) -> Response:
+    axis = session.workspace.axes.get(name)
+    return _download(axis.to_json(), f"{axis.name}.json")
+
+
+def _download(data: bytes, name: str) -> Response:
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    return Response(data, 200, headers | {"Cache-Control": "no-store"}, "application/octet-stream")

@@ -1,0 +1,102 @@
+"""HTTP for the table of endpoints, and the static files."""
+
+import logging
+import mimetypes
+from collections.abc import Callable
+from contextlib import nullcontext
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from rankviz.errors import EXPECTED, explain
+from rankviz.ui import actions, queries  # noqa: F401  (importing them fills the table)
+from rankviz.ui.endpoints import ENDPOINTS, MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Endpoint, Kind
+from rankviz.ui.session import Session
+from rankviz.ui.state import state
+
+# Some Windows registries call scripts plain text, which browsers refuse to run as modules.
+mimetypes.add_type("text/javascript", ".js")
+
+
+class _TooLarge(Exception):
+    pass
+
+
+class _Revalidated(StaticFiles):
+    """After an upgrade, a browser must not mix old modules with new ones."""
+
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def routes(session_of: Callable[[Request], Session]) -> list[BaseRoute]:
+    def route(path: str, kind: Kind) -> Route:
+        async def respond(request: Request) -> Response:
+            return await _respond(request, kind, session_of(request))
+
+        return Route(f"/rv/api/{path}", respond, methods=["GET" if kind == "query" else "POST"])
+
+    plotly_js = str(files("plotly") / "package_data" / "plotly.min.js")
+    return [
+        route("do/{endpoint}", "action"),
+        route("upload/{endpoint}", "upload"),
+        route("{endpoint}", "query"),
+        route("{endpoint}/{id}", "query"),
+        Route("/rv/plotly.min.js", lambda request: FileResponse(plotly_js)),
+        Mount("/rv/static", _Revalidated(directory=Path(__file__).with_name("static"))),
+    ]
+
+
+async def _respond(request: Request, kind: Kind, session: Session) -> Response:
+    given = {**request.query_params, **request.path_params}
+    if not (endpoint := ENDPOINTS.get((kind, given.pop("endpoint")))):
+        return _json({"error": "There is no such request."}, 404)
+    try:
+        if kind == "action":
+            parsed = msgspec.json.decode(await _body(request, MAX_JSON_BYTES) or b"{}", type=endpoint.schema)
+        else:
+            parsed = msgspec.convert(given, endpoint.schema, strict=False)
+        arguments = msgspec.structs.asdict(parsed)
+        if kind == "upload":
+            arguments["data"] = await _body(request, MAX_UPLOAD_BYTES)
+    except _TooLarge as error:
+        return _json({"error": str(error)}, 413)
+    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+        return _json({"error": f"That request is not valid: {error}"}, 400)
+    return await run_in_threadpool(_run, kind, endpoint, session, arguments)
+
+
+def _run(kind: Kind, endpoint: Endpoint, session: Session, arguments: dict[str, Any]) -> Response:
+    try:
+        with session.lock if endpoint.locks else nullcontext():
+            result = endpoint.function(session, **arguments)
+            if kind != "query":
+                result = state(session)
+    except EXPECTED as error:
+        return _json({"error": explain(error)}, 400)
+    except Exception as error:
+        logging.getLogger(__name__).exception("A request failed")
+        return _json({"error": explain(error)}, 500)
+    return result if isinstance(result, Response) else _json(result)
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise _TooLarge(f"That is larger than the limit of {limit / 1e6:g} MB.")
+    return bytes(body)
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, {"Cache-Control": "no-store"}, "application/json")

@@ -1,0 +1,203 @@
+"""Everything that one user has open. The page holds no state, so a reload loses nothing."""
+
+import os
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from rankviz.album.album import Album
+from rankviz.album.ranking import RankedPhoto, Ranking
+from rankviz.album.refiner import Refiner
+from rankviz.album.workspace import Workspace
+from rankviz.axes.axis import Axis, pack_array, unpack_array
+from rankviz.axes.evidence import Evidence, View
+from rankviz.encoders import Encoder, load_encoder
+from rankviz.errors import EXPECTED, RankvizError, explain
+from rankviz.jobs import Job, Progress
+from rankviz.ui.draft import Draft, History
+
+# While indexing runs, the order on screen holds still until the album has grown this much, or for this long.
+_GROWTH_TO_SHOW = 1.25
+_SECONDS_TO_HOLD = 15
+_CLOSING_SECONDS = 10
+
+Pair = tuple[RankedPhoto, RankedPhoto]
+Kept = TypeVar("Kept")
+
+
+@dataclass
+class Order:
+    """The ranking on screen."""
+
+    ranking: Ranking
+    axis: Axis
+    revision: int
+    version: str = field(default_factory=lambda: secrets.token_hex(6))
+    made: float = field(default_factory=time.monotonic)
+
+
+@dataclass
+class Pinned:
+    """An axis on the sheet, with its strip as of one revision of the album."""
+
+    axis: Axis
+    strip: list[RankedPhoto] = field(default_factory=list)
+    revision: int | None = None
+
+
+@dataclass
+class Refining:
+    refiner: Refiner
+    pair: Pair
+    answered: list[Pair] = field(default_factory=list)
+
+
+class Session:
+    def __init__(self, workspace: Workspace, *, encoder: str | Encoder, exact: bool) -> None:
+        self.workspace, self.encoder, self.exact = workspace, load_encoder(encoder), exact
+        self.lock = threading.RLock()
+        self.opened: Album | None = None
+        self.job: Job | None = None
+        self.stopped = False
+        self.notice: str | None = None  # from a job, shown once
+        self.refining: Refining | None = None
+        self.upload_folder: Path | None = None
+        self.history = History(self._recall("draft", Draft) or Draft.blank(self.encoder.name))
+        self.sheet = [Pinned(axis) for axis in self._recall("sheet", list[Axis]) or []]
+        self._order: Order | None = None
+        self._indexing: list[View] = []
+
+    @property
+    def album(self) -> Album:
+        if self.opened is None:
+            raise RankvizError("Open an album first.")
+        return self.opened
+
+    @property
+    def draft(self) -> Draft:
+        return self.history.current
+
+    @property
+    def axis(self) -> Axis:
+        if not self.draft.usable:
+            raise RankvizError(
+                self.draft.problem or "There is no axis yet. Give an end a photo or some words."
+            )
+        return self.draft.axis
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.job and self.job.running)
+
+    def open(self, folder: str | Path) -> None:
+        self.opened = Album.open(
+            folder, workspace=self.workspace, encoder=self.encoder, exact=self.exact, index=False
+        )
+        self._order = self.refining = None
+        self.sheet = [Pinned(pinned.axis) for pinned in self.sheet]
+        self.workspace.settings.put("ui.album", os.fsencode(self.opened.folder))
+        self.index(scan=True)
+
+    def reopen_last_album(self) -> None:
+        if folder := self.workspace.settings.get("ui.album"):
+            with suppress(*EXPECTED):  # its drive may be unplugged
+                self.open(os.fsdecode(folder))
+
+    def close(self) -> None:
+        self.stop()
+        if self.job:
+            self.job.wait(_CLOSING_SECONDS)
+
+    def stop(self) -> None:
+        if self.job and self.job.running:
+            self.job.progress.cancel()
+            self.stopped = True
+
+    def index(self, *, scan: bool = False, first: Callable[[Progress], None] | None = None) -> None:
+        """Takes over from the running job. `first` is other long work, to be done before indexing goes on."""
+        album, previous = self.album, self.job
+        views: list[View] = [self.draft.evidence.view, "photo", *(pinned.axis.view for pinned in self.sheet)]
+        self._indexing = views
+
+        def work(progress: Progress) -> None:
+            if previous:
+                previous.wait()
+            progress.check()
+            if scan or not album.revision:
+                album.scan(progress)
+            if first:
+                try:
+                    first(progress)
+                except EXPECTED as error:
+                    self.notice = explain(error)
+            for view in dict.fromkeys(views):
+                album.index(progress, view, scan=False)
+
+        self.stop()
+        self.job, self.stopped = Job(work), False
+
+    def edit(self, evidence: Evidence) -> None:
+        self.adopt(self.draft.with_evidence(evidence, self.album), fitted=True)
+
+    def adopt(self, draft: Draft, *, fitted: bool = False) -> None:
+        """A step that can be undone."""
+        incomplete = self.opened is not None and self._incomplete(draft.evidence.view)
+        self.history.push(replace(draft, provisional=True) if fitted and incomplete else draft)
+        self.draft_changed()
+
+    def draft_changed(self) -> None:
+        self._remember("draft", self.draft)
+        view = self.draft.evidence.view
+        if self.opened is not None and view != self._indexing[0] and self._incomplete(view):
+            self.index()
+
+    def set_sheet(self, sheet: list[Pinned]) -> None:
+        self._remember("sheet", [pinned.axis for pinned in sheet])
+        self.sheet = sheet
+
+    def pinned_axis(self, index: int) -> Axis:
+        if index >= len(self.sheet):
+            raise RankvizError("That axis is no longer on the sheet.")
+        return self.sheet[index].axis
+
+    def order(self) -> Order:
+        """The order that the page was last told of, so that all its windows on the album agree."""
+        return self._order or self.fresh_order()
+
+    def fresh_order(self) -> Order:
+        album = self.album
+        if self.draft.provisional and not self._incomplete(self.draft.evidence.view):
+            self.history.current = self.draft.with_evidence(self.draft.evidence, album)
+            self._remember("draft", self.draft)
+        draft, order, revision = self.draft, self._order, album.revision
+        if order is None or order.axis is not draft.axis or (order.revision != revision and self._due(order)):
+            ranking = album.rank(draft.axis, index=False) if draft.usable else album.unranked()
+            self._order = order = Order(ranking, draft.axis, revision)
+        return order
+
+    def _due(self, order: Order) -> bool:
+        view = order.axis.view if self.draft.usable else "photo"
+        grown = len(self.album.vectors(view)) >= _GROWTH_TO_SHOW * len(order.ranking.vectors)
+        return grown or not self.busy or time.monotonic() - order.made > _SECONDS_TO_HOLD
+
+    def _incomplete(self, view: View) -> bool:
+        return not self.album.revision or self.album.missing(view) > 0
+
+    def _remember(self, what: str, value: object) -> None:
+        self.workspace.settings.put(self._key(what), msgspec.json.encode(value, enc_hook=pack_array))
+
+    def _recall(self, what: str, kind: type[Kept]) -> Kept | None:
+        if data := self.workspace.settings.get(self._key(what)):
+            with suppress(msgspec.MsgspecError):  # written by another version
+                return msgspec.json.decode(data, type=kind, dec_hook=unpack_array)
+        return None
+
+    def _key(self, what: str) -> str:
+        return f"ui.{what}.{self.encoder.name}"

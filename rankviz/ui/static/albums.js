@@ -1,0 +1,92 @@
+// Opening an album: by path, by browsing, from the recent ones, from dropped photos, or the sample.
+
+import { $, chooseFiles, el, icon, toast } from "./dom.js";
+import { acceptDrops } from "./drag.js";
+import { act, ask, upload, watch } from "./server.js";
+import { counted, number } from "./words.js";
+
+export const PHOTO_TYPES = "image/*,.heic,.heif";
+
+async function open(action, body) {
+  $("#opener").inert = true;
+  const opened = await act(action, body);
+  $("#opener").inert = false;
+  if (opened) $("#album-dialog").close();
+}
+
+async function openDropped(files) {
+  if (!files.length || !(await act("begin_upload"))) return;
+  for (const [index, file] of files.entries()) {
+    toast(`Copying ${number(index + 1)} of ${counted(files.length, "photo")}`);
+    await upload("photo", file);
+  }
+  await open("open_upload");
+}
+
+async function browse(path) {
+  const listing = await ask("folders", { path });
+  if (!listing) return;
+  const entry = (symbol, name, target) =>
+    el("button", { className: "quiet", onclick: () => browse(target) }, icon(symbol), el("span", {}, name));
+  const list = $("#folders");
+  const hadFocus = list.contains(document.activeElement);
+  list.replaceChildren(
+    ...(listing.parent ? [entry("up", "Up one folder", listing.parent)] : []),
+    ...listing.folders.map((folder) => entry("folder", folder.name, folder.path)),
+  );
+  $("#folder").value = listing.path;
+  showFolders(true);
+  if (hadFocus) list.firstChild?.focus();
+}
+
+function showFolders(shown) {
+  $("#folders").hidden = !shown;
+  $("#browse").setAttribute("aria-expanded", shown);
+}
+
+function drawAlbum({ album }) {
+  $("#explore").parentElement.dataset.screen = album ? "explore" : "welcome";
+  const home = $(album ? "#album-dialog" : "#welcome");
+  if ($("#opener").parentElement !== home) home.append($("#opener"));
+  $("#album-button").hidden = !album;
+  $("#show-skipped").hidden = !album?.skipped;
+  if (!album) return;
+  $("#album-name").textContent = album.name;
+  $("#album-count").textContent = counted(album.photos, "photo");
+  $("#show-skipped").textContent = `${counted(album.skipped, "file")} skipped`;
+}
+
+function drawRecent({ recent }) {
+  $("#recent-block").hidden = !recent.length;
+  $("#recent").replaceChildren(
+    ...recent.map(({ name, path }) =>
+      el("button", { className: "quiet", onclick: () => open("open", { folder: path }) },
+        icon("folder"), el("b", {}, name), el("span", { className: "muted" }, path)),
+    ),
+  );
+}
+
+async function showSkipped() {
+  const skipped = await ask("skipped");
+  if (!skipped) return;
+  $("#skipped").replaceChildren(
+    ...skipped.files.map(({ name, reason }) => el("div", {}, el("b", {}, name), el("span", { className: "muted" }, reason))),
+    skipped.more ? el("div", { className: "muted" }, `and ${number(skipped.more)} more`) : "",
+  );
+  $("#skipped-dialog").showModal();
+}
+
+export function startAlbums() {
+  $("#open-form").onsubmit = (event) => {
+    event.preventDefault();
+    open("open", { folder: $("#folder").value });
+  };
+  $("#browse").onclick = () => ($("#folders").hidden ? browse($("#folder").value) : showFolders(false));
+  $("#open-sample").onclick = () => open("open_sample");
+  $("#choose-photos").onclick = () => chooseFiles({ accept: PHOTO_TYPES, multiple: true }, openDropped);
+  $("#album-button").onclick = () => $("#album-dialog").showModal();
+  $("#show-skipped").onclick = showSkipped;
+  acceptDrops($("#opener"), { onFiles: openDropped });
+  watch((state) => state.album, drawAlbum);
+  watch((state) => state.recent, drawRecent);
+}

@@ -1,0 +1,61 @@
+// Where an axis comes from and where it is kept: presets, label files and saved axes.
+
+import { $, chooseFiles, el, icon, iconButton, toast } from "./dom.js";
+import { act, state, upload, url, watch } from "./server.js";
+
+function drawPresets({ presets, draft }) {
+  if (!$("#presets").children.length) {
+    $("#presets").append(
+      ...presets.map(({ name, title, provenance }) =>
+        el("button", { className: "chip", title: provenance, onclick: () => act("use_preset", { name }) }, title),
+      ),
+    );
+  }
+  presets.forEach(({ name }, index) => $("#presets").children[index].setAttribute("aria-pressed", name === draft.preset));
+}
+
+function savedRow(name) {
+  const use = async () => (await act("use_saved", { name })) && $("#saved-dialog").close();
+  const remove = () => confirm(`Delete the axis “${name}”? This cannot be undone.`) && act("delete_saved", { name });
+  return el("div", {},
+    el("button", { className: "quiet grow", onclick: use }, el("span", {}, name)),
+    el("a", { className: "button quiet", href: url("axis", { name }), download: "", "aria-label": `Export ${name}` }, icon("download"), "Export"),
+    iconButton("close", `Delete ${name}`, remove));
+}
+
+function drawSaved({ saved }) {
+  $("#saved-count").textContent = saved.length || "";
+  const nothing = el("p", { className: "muted" }, "Nothing yet. Sort an album, then choose “Save axis”.");
+  $("#saved").replaceChildren(...(saved.length ? saved.map(savedRow) : [nothing]));
+}
+
+function warnOfReplacing() {
+  const name = $("#save-name").value.trim();
+  $("#save-confirm").textContent = state.saved.includes(name) ? "Replace" : "Save";
+}
+
+function askForName() {
+  $("#save-name").value = state.draft.name;
+  warnOfReplacing();
+  $("#save-dialog").showModal();
+  $("#save-name").select();
+}
+
+async function save(event) {
+  event.preventDefault();
+  if (!(await act("save", { name: $("#save-name").value }))) return;
+  $("#save-dialog").close();
+  toast("Saved under “My axes”.");
+}
+
+export function startAxes() {
+  $("#save").onclick = askForName;
+  $("#save-name").oninput = warnOfReplacing;
+  $("#save-form").onsubmit = save;
+  $("#show-saved").onclick = () => $("#saved-dialog").showModal();
+  $("#import-axis").onclick = () =>
+    chooseFiles({ accept: ".json" }, async ([file]) => (await upload("axis", file)) && $("#saved-dialog").close());
+  $("#choose-labels").onclick = () => chooseFiles({ accept: ".csv,.tsv,.txt" }, ([file]) => upload("labels", file));
+  watch(({ draft }) => draft.preset, drawPresets);
+  watch(({ saved }) => saved, drawSaved);
+}

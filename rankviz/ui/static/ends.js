@@ -1,0 +1,94 @@
+// The two ends of the axis: their example photos and their words.
+
+import { PHOTO_TYPES } from "./albums.js";
+import { $, $$, chooseFiles, el, icon, press, toast } from "./dom.js";
+import { acceptDrops } from "./drag.js";
+import { act, state, thumbnailUrl, upload, watch } from "./server.js";
+
+const ENDS = ["low", "high"];
+const TYPING_PAUSE_MS = 350;
+let typingTimer = null;
+let sending = 0;
+
+export async function addExample(end, photo) {
+  const added = await act("add_example", { end, id: photo.id, face: photo.face });
+  const endInSight = $("#axis").getBoundingClientRect().top > -100 && !$("dialog[open]");
+  if (added && !endInSight) toast(`Added to the ${end} end.`);
+}
+
+async function addFiles(end, files) {
+  for (const file of files) await upload("example", file, { end });
+}
+
+function drawExamples(end, examples) {
+  const onclick = () => chooseFiles({ accept: PHOTO_TYPES, multiple: true }, (files) => addFiles(end, files));
+  const shelf = $(`.end.${end} .examples`);
+  const hadFocus = shelf.contains(document.activeElement);
+  shelf.replaceChildren(
+    ...examples.map(({ name, id, face }, index) =>
+      el("div", { className: "example", title: name },
+        el("img", { src: thumbnailUrl({ id, face }), alt: name, draggable: false }),
+        el("button", { "aria-label": `Remove ${name}`, onclick: () => act("remove_example", { end, index }) }, icon("close"))),
+    ),
+    el("button", { className: "add", "aria-label": `Add a photo file to the ${end} end`, onclick },
+      icon("plus"), el("span", {}, "Drop a photo here, from below or anywhere")),
+  );
+  if (hadFocus) shelf.lastChild.focus();
+}
+
+function sendWordsSoon() {
+  clearTimeout(typingTimer);
+  typingTimer = setTimeout(sendWords, TYPING_PAUSE_MS);
+}
+
+async function sendWords() {
+  clearTimeout(typingTimer);
+  if (typingTimer === null) return;
+  if (state.job?.running && state.job.status.unit === "MB") return sendWordsSoon();
+  typingTimer = null;
+  sending++;
+  await act("set_words", { low: $("#low-text").value, high: $("#high-text").value });
+  sending--;
+}
+
+function drawWords({ draft }) {
+  if (typingTimer !== null || sending) return;
+  for (const end of ENDS) {
+    const box = $(`#${end}-text`);
+    if (box.value.trim() !== draft.words[end]) box.value = draft.words[end];
+  }
+}
+
+function drawControls({ draft, ranked }) {
+  $("#undo").disabled = !draft.can_undo;
+  $("#redo").disabled = !draft.can_redo;
+  $("#swap").disabled = $("#clear").disabled = draft.empty;
+  for (const control of $$(".needs-axis")) {
+    control.inert = !ranked;
+    control.setAttribute("aria-disabled", !ranked);
+  }
+  press($$("#view button"), (button) => button.dataset.view === draft.view);
+  const choice = $("#face-choice");
+  choice.hidden = draft.view !== "faces";
+  choice.options[1].text = draft.face_names.lowest;
+  choice.options[2].text = draft.face_names.highest;
+  choice.value = draft.face;
+}
+
+export function startEnds() {
+  for (const end of ENDS) {
+    for (const zone of $$(`[data-end="${end}"]`)) {
+      acceptDrops(zone, { onPhoto: (photo) => addExample(end, photo), onFiles: (files) => addFiles(end, files) });
+    }
+    const box = $(`#${end}-text`);
+    box.oninput = sendWordsSoon;
+    box.onchange = sendWords;
+    box.onkeydown = (event) => event.key === "Enter" && sendWords();
+    watch(({ draft }) => draft[end], () => drawExamples(end, state.draft[end]));
+  }
+  for (const action of ["undo", "redo", "swap", "clear"]) $(`#${action}`).onclick = () => act(action);
+  for (const button of $$("#view button")) button.onclick = () => act("set_view", { view: button.dataset.view });
+  $("#face-choice").onchange = (event) => act("set_face_rule", { face: event.target.value });
+  watch(({ draft }) => draft.words, drawWords);
+  watch(({ draft, ranked }) => [draft, ranked], drawControls);
+}

@@ -1,0 +1,43 @@
+import { startAlbums } from "./albums.js";
+import { startAxes } from "./axes.js";
+import { startCharts } from "./charts.js";
+import { $, $$, equipDialog } from "./dom.js";
+import { startDragging } from "./drag.js";
+import { startEnds } from "./ends.js";
+import { startGrid } from "./grid.js";
+import { startJob } from "./job.js";
+import { startNotes } from "./notes.js";
+import { startPanels } from "./panels.js";
+import { startRefine } from "./refine.js";
+import { startScrubber } from "./scrubber.js";
+import { act, refresh } from "./server.js";
+import { startStrip } from "./strip.js";
+import { startViewer } from "./viewer.js";
+
+function undoKeys(event) {
+  const onScreen = $("#explore").offsetParent && !event.target.matches("input") && !$("#refine-dialog").open;
+  if (!onScreen || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
+  event.preventDefault();
+  act(event.shiftKey ? "redo" : "undo");
+}
+
+export function start() {
+  $$("dialog").forEach(equipDialog);
+  startAlbums();
+  startJob();
+  startAxes();
+  startEnds();
+  startStrip();
+  startNotes();
+  startPanels();
+  startGrid();
+  startScrubber();
+  startCharts();
+  startViewer();
+  startRefine();
+  startDragging();
+  document.addEventListener("keydown", undoKeys);
+  // Another tab may have changed the axis meanwhile.
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+  refresh();
+}

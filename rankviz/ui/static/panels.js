@@ -1,0 +1,36 @@
+// What shows below the axis: the album in order, the photos without a face, or the charts.
+
+import { drawCharts } from "./charts.js";
+import { $, $$, press } from "./dom.js";
+import { drawGrid } from "./grid.js";
+import { group, showGroup } from "./order.js";
+import { state, watch } from "./server.js";
+import { number } from "./words.js";
+
+function note() {
+  if (group === "faceless") return "No face was found in these, so they have no place in the order.";
+  if (!state.ranked) return "In file order. Point at a photo to add it to an end.";
+  return "Out of place? Drag it to where it belongs on the strip.";
+}
+
+export function showPanel(name) {
+  press($$("#panels button"), (button) => button.dataset.panel === name);
+  $("#charts").hidden = name !== "charts";
+  $("#album").hidden = $("#tile-size").hidden = $("#order-note").hidden = name === "charts";
+  showGroup(name === "faceless" ? name : "order");
+  $("#order-note").textContent = note();
+  if (name === "charts") drawCharts();
+  else drawGrid();
+}
+
+function draw({ faceless }) {
+  const button = $('[data-panel="faceless"]');
+  button.hidden = !faceless;
+  button.textContent = `No face (${number(faceless)})`;
+  showPanel($('#panels [aria-pressed="true"]:not([hidden])')?.dataset.panel ?? "order");
+}
+
+export function startPanels() {
+  for (const button of $$("#panels button")) button.onclick = () => showPanel(button.dataset.panel);
+  watch(({ faceless, ranked }) => [faceless, ranked], draw);
+}

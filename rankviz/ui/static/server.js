@@ -1,0 +1,87 @@
+// Talking to the server, which holds all state. The page only draws the latest copy of it.
+
+import { toast } from "./dom.js";
+
+const BUSY_POLL_MS = 600;
+const RETRY_MS = 3000;
+const watchers = [];
+let queue = Promise.resolve();
+let pollTimer;
+
+export let state = null;
+
+export const url = (route, query = {}) => {
+  const given = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
+  return `/rv/api/${route}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+};
+export const thumbnailUrl = (photo) => url(`thumbnail/${photo.id}`, { face: photo.face });
+export const largeUrl = (photo) => url(`large/${photo.id}`);
+
+async function request(address, options) {
+  const response = await fetch(address, options).catch(() => {
+    throw new Error("rankviz is not answering. Is it still running?");
+  });
+  const body = await response.json().catch(() => ({}));
+  if (!response.ok) throw new Error(body.error ?? `The request failed (${response.status}).`);
+  return body;
+}
+
+function report(error) {
+  toast(error.message, { error: true });
+  return null;
+}
+
+/** Resolves to null, once the user has been told why, when the request fails. */
+export const ask = (route, query) => request(url(route, query)).catch(report);
+
+/** Calls `draw` whenever the part of the state that `pick` returns has changed. */
+export function watch(pick, draw) {
+  watchers.push({ pick, draw, drawn: undefined });
+}
+
+function accept(next) {
+  state = next;
+  for (const watcher of watchers) {
+    const part = JSON.stringify(watcher.pick(state));
+    if (part === watcher.drawn) continue;
+    watcher.drawn = part;
+    watcher.draw(state);
+  }
+  if (state.notice) toast(state.notice, { error: true });
+  if (state.job?.running) pollIn(BUSY_POLL_MS);
+}
+
+function pollIn(milliseconds) {
+  clearTimeout(pollTimer);
+  pollTimer = setTimeout(refresh, milliseconds);
+}
+
+// One at a time, so that edits arrive in the order they were made and an old state never replaces a newer one.
+function change(address, options) {
+  queue = queue.then(async () => {
+    try {
+      accept(await request(address, options));
+      return state;
+    } catch (error) {
+      return report(error);
+    }
+  });
+  return queue;
+}
+
+export async function refresh() {
+  if (!(await change(url("state")))) pollIn(RETRY_MS);
+}
+
+/** Resolves to the new state, or to null when the action was refused. */
+export function act(action, body = {}) {
+  const headers = { "Content-Type": "application/json" };
+  return change(url(`do/${action}`), { method: "POST", headers, body: JSON.stringify(body) });
+}
+
+export async function upload(kind, file, query = {}) {
+  if (file.size > state.upload_limit) {
+    return report(new Error(`${file.name} is larger than the limit of ${state.upload_limit / 1e6} MB.`));
+  }
+  return change(url(`upload/${kind}`, { name: file.name, ...query }), { method: "POST", body: file });
+}

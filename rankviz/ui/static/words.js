@@ -1,0 +1,16 @@
+// How numbers are worded.
+
+export const number = (value) => Math.round(value).toLocaleString("en");
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
+const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
+
+export const ordinal = (value) => number(value) + SUFFIXES[ordinals.select(Math.round(value))];
+export const place = (percentile) => `${ordinal(percentile)} percentile of this album`;
+
+export function duration(seconds) {
+  if (seconds < 60) return `${Math.ceil(seconds)} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
