@@ -223,7 +223,10 @@ def answer(session: Session, choice: Literal["left", "right", "same", "skip"]) -
         lower, higher = reversed(refining.pair) if choice == "left" else refining.pair
         session.adopt(Draft(refining.refiner.answer(lower.id, higher.id, same=choice == "same")), fitted=True)
         refining.answered.append(refining.pair)
+    asked = {photo.id for photo in refining.pair}
     refining.pair = refining.refiner.next_photos()
+    if {photo.id for photo in refining.pair} == asked:  # a refiner made after an undo has not offered it yet
+        refining.pair = refining.refiner.next_photos()
 
 
 @action

@@ -1,6 +1,6 @@
 """The axis being worked on. Unlike a saved axis, it may be empty or contradict itself for a while."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,14 @@ class Draft:
     @property
     def usable(self) -> bool:
         return self.axis.vector.size > 0
+
+    @property
+    def open_end(self) -> str | None:
+        """The end that still lacks a photo, when photos at the other are all there is."""
+        low, high = self.evidence.low, self.evidence.high
+        if bool(low) == bool(high) or replace(self.evidence, low=(), high=()):
+            return None
+        return "high" if low else "low"
 
     def with_evidence(self, evidence: Evidence, album: Album) -> "Draft":
         like = self.axis

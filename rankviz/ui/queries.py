@@ -8,7 +8,7 @@ from urllib.parse import quote
 import msgspec
 from starlette.responses import Response
 
-from rankviz.album.ranking import Box, Ranking
+from rankviz.album.ranking import Box, RankedPhoto, Ranking
 from rankviz.axes.axis import Axis
 from rankviz.errors import RankvizError, printable
 from rankviz.ui import figures, folders
@@ -28,10 +28,12 @@ def photos(
     session: Session,
     start: Index,
     count: Annotated[int, msgspec.Meta(ge=1, le=500)],
-    group: Literal["order", "faceless"] = "order",
+    group: Literal["order", "files", "faceless"] = "order",
 ) -> list[Json]:
-    ranking = session.order().ranking
-    shown = ranking if group == "order" else ranking.faceless
+    order = session.order()
+    shown: Ranking | list[RankedPhoto] = order.ranking
+    if group != "order":
+        shown = order.ranking.faceless if group == "faceless" else order.by_file or []
     scored = group == "order" and session.draft.usable
     return [photo(shown[at], at, scored=scored) for at in range(start, min(start + count, len(shown)))]
 

@@ -39,6 +39,8 @@ class Order:
     ranking: Ranking
     axis: Axis
     revision: int
+    # While only one end has photos, the grid stays in file order: the other end's photo must not move away.
+    by_file: Ranking | None
     version: str = field(default_factory=lambda: secrets.token_hex(6))
     made: float = field(default_factory=time.monotonic)
 
@@ -179,7 +181,8 @@ class Session:
         draft, order, revision = self.draft, self._order, album.revision
         if order is None or order.axis is not draft.axis or (order.revision != revision and self._due(order)):
             ranking = album.rank(draft.axis, index=False) if draft.usable else album.unranked()
-            self._order = order = Order(ranking, draft.axis, revision)
+            by_file = album.unranked() if draft.open_end else None
+            self._order = order = Order(ranking, draft.axis, revision, by_file)
         return order
 
     def _due(self, order: Order) -> bool:

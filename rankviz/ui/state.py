@@ -71,6 +71,7 @@ def _album(session: Session) -> Json:
             "album": None,
             "order": "",
             "count": 0,
+            "files": 0,
             "faceless": 0,
             "ranked": False,
             "strip": [],
@@ -83,6 +84,7 @@ def _album(session: Session) -> Json:
         "album": folders.describe(album.folder) | {"photos": len(album), "skipped": len(album.skipped)},
         "order": order.version,
         "count": len(ranking),
+        "files": len(order.by_file or ()),
         "faceless": len(ranking.faceless) if session.draft.evidence.view == "faces" else 0,
         "ranked": ranked,
         "strip": [photo(ranking[at], at) for at in _strip_positions(ranking)] if ranked else [],
@@ -117,6 +119,7 @@ def _draft(session: Session) -> Json:
     notes = evidence.labels.notes if evidence.labels else ()
     return _names(axis) | {
         "empty": empty,
+        "open_end": draft.open_end,
         "problem": draft.problem,
         "low": [_example(example) for example in evidence.low],
         "high": [_example(example) for example in evidence.high],

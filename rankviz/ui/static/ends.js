@@ -6,6 +6,7 @@ import { acceptDrops } from "./drag.js";
 import { act, state, thumbnailUrl, upload, watch } from "./server.js";
 
 const ENDS = ["low", "high"];
+const SAMPLE_WORDS = { low: "blurry", high: "sharp" };
 const TYPING_PAUSE_MS = 350;
 let typingTimer = null;
 let sending = 0;
@@ -67,6 +68,7 @@ function drawControls({ draft, ranked }) {
     control.inert = !ranked;
     control.setAttribute("aria-disabled", !ranked);
   }
+  for (const end of ENDS) $(`#${end}-text`).placeholder = draft.empty ? `or words: ${SAMPLE_WORDS[end]}` : "add words";
   press($$("#view button"), (button) => button.dataset.view === draft.view);
   const choice = $("#face-choice");
   choice.hidden = draft.view !== "faces";

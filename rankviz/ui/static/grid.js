@@ -58,7 +58,7 @@ export function drawGrid() {
     ? "Photos appear here as they are read. You can set up the two ends meanwhile."
     : (state.job?.error ?? "No photos to show here.");
   const viewHeight = window.innerHeight - SCRUBBER_HEIGHT;
-  layout = gridLayout({ count, width: grid.clientWidth, wantedTile: $("#tile-size").valueAsNumber, viewHeight });
+  layout = gridLayout({ count, width: grid.getBoundingClientRect().width, wantedTile: $("#tile-size").valueAsNumber, viewHeight });
   grid.style.height = `${layout.height}px`;
   grid.style.setProperty("--tile", `${layout.pitch - GAP}px`);
 
@@ -74,6 +74,7 @@ export function drawGrid() {
     const tile = tiles.get(position);
     tile.style.left = `${(position % layout.columns) * layout.pitch}px`;
     tile.style.top = `${Math.floor(position / layout.columns) * layout.pitch - shift}px`;
+    tile.classList.toggle("row-start", position % layout.columns === 0);
     tile.tabIndex = position === tabStop ? 0 : -1;
     const photo = peek(position, drawSoon);
     if (photo) fill(tile, photo);

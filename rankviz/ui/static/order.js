@@ -7,14 +7,14 @@ const PAGES_KEPT = 40;
 let pages = new Map();
 let pagesAreFor = null;
 
-/** "order" for the ranked photos, or "faceless" for those set apart. */
+/** "order" for the ranked photos, "files" for file order, or "faceless" for those set apart. */
 export let group = "order";
 
 export function showGroup(name) {
   group = name;
 }
 
-export const total = () => (group === "order" ? state.count : state.faceless);
+export const total = () => (group === "order" ? state.count : state[group]);
 export const isRanked = () => state.ranked && group === "order";
 
 function pageOf(position) {

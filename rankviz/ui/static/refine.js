@@ -18,7 +18,8 @@ async function send(action, body) {
 const answer = (choice) => () => send("answer", { choice });
 
 function draw({ draft, refining, strip }) {
-  $("#refine-question").textContent = `Which of these two is more “${draft.high_name}”?`;
+  $("#refine-question").textContent =
+    draft.high_name === "high" ? "Which of these two belongs nearer the high end?" : `Which of these two is more “${draft.high_name}”?`;
   ["#refine-left img", "#refine-right img"].forEach((selector, side) => {
     const photo = refining.pair[side];
     Object.assign($(selector), { src: photo.face === null ? largeUrl(photo) : thumbnailUrl(photo), alt: photo.name });

@@ -14,6 +14,7 @@ function drawKnob(fraction) {
   at = fraction;
   const track = $("#track");
   const nth = `${number(Math.min(1 + fraction * (total() - 1), total()))} of ${number(total())}`;
+  track.classList.toggle("unranked", !isRanked());
   track.style.setProperty("--at", fraction);
   track.setAttribute("aria-valuenow", Math.round(100 * fraction));
   track.setAttribute("aria-valuetext", isRanked() ? place(100 * fraction) : `Photo ${nth}`);

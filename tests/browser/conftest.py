@@ -1,0 +1,165 @@
+"""The real app, with the real model, in a real browser."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+LAUNCHER = Path(__file__).parents[2] / "launch.py"
+QUIET_CHROMIUM = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+# Long enough to download and load the model on a first run.
+INDEXING_MS = 600_000
+expect.set_options(timeout=20_000)
+
+
+class App:
+    def __init__(self, home):
+        self.home = home
+
+    def start(self):
+        self.process = subprocess.Popen(
+            [sys.executable, LAUNCHER, "--no-browser"],
+            env=os.environ | {"RANKVIZ_HOME": str(self.home)},
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        addresses = (re.search(r"http://\S+", line) for line in self.process.stdout)
+        self.address = next(filter(None, addresses)).group()
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
+        try:
+            self.process.wait(15)
+        finally:
+            self.process.kill()
+            self.process.stdout.close()
+
+
+class Screen:
+    """What a user does on the Explore screen."""
+
+    def __init__(self, page, app):
+        self.page, self.app = page, app
+        self.tiles = page.locator(".tile:has(img[src])")
+
+    def visit(self):
+        self.page.goto(self.app.address)
+        self.page.wait_for_selector("#rv:not([data-screen=loading])")
+
+    def show_opener(self):
+        if self.page.locator("#album-button").is_visible():
+            self.page.click("#album-button")
+
+    def open(self, folder):
+        self.show_opener()
+        self.page.fill("#folder", str(folder))
+        self.page.press("#folder", "Enter")
+        expect(self.page.locator("#album-name")).to_have_text(folder.name)
+        self.wait_for_work()
+        if self.page.locator("#clear").is_enabled():
+            self.do("clear", lambda: self.page.click("#clear"))
+
+    def wait_for_work(self):
+        expect(self.page.locator("#job")).to_be_hidden(timeout=INDEXING_MS)
+
+    def do(self, action, gesture):
+        """Makes the gesture, and waits until the page has drawn the action's result."""
+        with self.page.expect_response(re.compile(f"/rv/api/(do|upload)/{action}")) as reply:
+            gesture()
+        reply.value.finished()
+        self.page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 50))")
+
+    def type_words(self, low, high):
+        for box, words in (("#low-text", low), ("#high-text", high)):
+            self.do("set_words", lambda box=box, words=words: self.page.fill(box, words))
+
+    def drop(self, selector, *files):
+        transfer = self.page.evaluate_handle(
+            """(files) => {
+                const transfer = new DataTransfer();
+                for (const [name, data] of files) transfer.items.add(new File([new Uint8Array(data)], name));
+                return transfer;
+            }""",
+            [(file.name, list(file.read_bytes())) for file in files],
+        )
+        self.page.dispatch_event(selector, "drop", {"dataTransfer": transfer})
+
+    def tile(self, name):
+        return self.page.locator("#grid").get_by_title(name, exact=True)
+
+    def at(self, position):
+        return self.page.locator(f'.tile[data-position="{position}"]')
+
+    def strip(self):
+        expect(self.page.locator("#strip img")).to_have_count(11)
+        return self.page.locator("#strip img").evaluate_all("(images) => images.map((image) => image.alt)")
+
+
+@pytest.fixture(scope="session")
+def cats(sample, tmp_path_factory):
+    """Twenty edits of one photo, and their names from the blurriest to the sharpest."""
+    folder = tmp_path_factory.mktemp("cats")
+    rows = [row.split(",") for row in (sample / "sharpness.csv").read_text().split() if "chelsea" in row]
+    for name, _ in rows:
+        shutil.copy(sample / name, folder)
+    return folder, [name for name, _ in sorted(rows, key=lambda row: float(row[1]))]
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    app = App(tmp_path_factory.mktemp("home"))
+    app.start()
+    yield app
+    app.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        installed = shutil.which("chromium")
+        if not installed and not Path(playwright.chromium.executable_path).exists():
+            pytest.skip("The browser tests need Chromium: run `playwright install chromium`.")
+        browser = playwright.chromium.launch(executable_path=installed, args=QUIET_CHROMIUM)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def screen(browser, app):
+    """Every test also shows that the page logs no error, opens no alert and asks no other site."""
+    context = browser.new_context(viewport={"width": 1440, "height": 1000})
+    page = context.new_page()
+    page.set_default_timeout(20_000)
+    faults = []
+
+    def check_request(request):
+        if not request.url.startswith((app.address, "data:", "blob:")):
+            faults.append(f"outside request: {request.url}")
+
+    def check_message(message):
+        refused_input = "status of 400" in message.text
+        if message.type == "error" and not refused_input:
+            faults.append(f"{message.text} {message.location}")
+
+    page.on("request", check_request)
+    page.on("console", check_message)
+    page.on("pageerror", lambda error: faults.append(error.stack))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    screen = Screen(page, app)
+    screen.visit()
+    yield screen
+    context.close()
+    assert not faults
