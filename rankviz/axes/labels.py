@@ -80,7 +80,7 @@ def summarise_labels(vectors: np.ndarray, labels: ArrayLike) -> LabelSummary:
 
 def _centred_ranks(values: ArrayLike) -> np.ndarray:
     ranked = ranks(values)
-    return ranked - (len(ranked) + 1) / 2
+    return np.asarray(ranked - (len(ranked) + 1) / 2)
 
 
 def _standardised_ranks(labels: np.ndarray, count: int) -> np.ndarray:

@@ -63,13 +63,13 @@ class Posterior:
         explained = with_observed @ precision
         means = photos @ prior.mean + with_observed @ self.update.pull.astype(np.float32)
         loadings = photos @ prior.factors.T
-        damped = photos * np.sqrt(prior.diagonal)
-        covariance = damped @ damped.T + loadings @ loadings.T - explained @ with_observed.T
+        covariance = prior.isotropic * (photos @ photos.T) + loadings @ loadings.T
+        covariance -= explained @ with_observed.T
 
         wide = slice(ORDER_COMPONENTS)
         spreads = np.sqrt(self.population.variances[wide])
         effects = spreads * (
-            photos[:, wide] * prior.diagonal[wide]
+            photos[:, wide] * prior.isotropic
             + loadings @ prior.factors[:, wide]
             - explained @ self.cross[:, wide]
         )

@@ -11,28 +11,28 @@ import numpy as np
 
 from rankviz.axes.population import Population
 
-PROMPT_TRUST = 0.3
+# A prompt is trusted more when the album varies along it more than along a random direction.
+PROMPT_TRUST_PER_SPREAD = 0.2
+PROMPT_TRUST_RANGE = (0.3, 0.8)
 HIGHEST_TRUST = 0.98
 RESIDUAL_VARIANCE = 0.2
 MOST_RESIDUAL_SHARE = 0.8
 
 # How the uncertainty about w is shared among kinds of direction.
 ANY_DIRECTION = 0.42
-VARIED_ATTRIBUTES = 0.14
+VARIED_ATTRIBUTES = 0.18
 RELATED_ATTRIBUTES = 0.13
 RELATED_WORDS = 0.26
 HINTED_DIRECTION = 0.05
-# Components wider than this many average ones mostly tell subjects apart, so their weight is damped.
-SUBJECT_VARIANCE = 40.0
 # An attribute is a likelier axis the more the album varies in it.
-VARIED_POWER = 5
+VARIED_POWER = 3
 
 # What is added to a prompt's own direction from the vocabulary.
-SYNONYM_PAIRS = 0.35
-SYNONYM_WORDS = 0.7
+SYNONYMS = 0.5
+SYNONYMS_OPPOSITES = 0.7
 CORRELATED_PAIRS = 1.0
 # Text has much of its length where photos hardly vary, and scores along those components are noise.
-WIDE_COMPONENT_POWER = 0.15
+WIDE_COMPONENT_POWER = 0.1
 
 
 @dataclass(frozen=True)
@@ -45,16 +45,16 @@ class Hint:
 
 @dataclass(frozen=True)
 class Prior:
-    """w ~ N(mean, diag(diagonal) + factorsᵀ factors), with `factors` (k, d), and e ~ N(0, residual)."""
+    """w ~ N(mean, isotropic · I + factorsᵀ factors), with `factors` (k, d), and e ~ N(0, residual)."""
 
     mean: np.ndarray
-    diagonal: np.ndarray
+    isotropic: float
     factors: np.ndarray
     residual: float
 
     def times_covariance(self, rows: np.ndarray) -> np.ndarray:
         """Multiply (n, d) rows by the covariance of w."""
-        return np.asarray(rows * self.diagonal + (rows @ self.factors.T) @ self.factors)
+        return np.asarray(rows * self.isotropic + (rows @ self.factors.T) @ self.factors)
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def build_prior(
     known = _Vocabulary.of(vocabulary, population) if vocabulary is not None and len(vocabulary) else None
     ends = [population.rotate(prompt) for prompt in prompts]
     rotated = [Hint(population.rotate(hint.direction), hint.trust) for hint in hints]
-    rotated += [Hint(_read_prompt(pair, known, population), PROMPT_TRUST) for pair in ends]
+    rotated += [_read_prompt(pair, known, population) for pair in ends]
     mean, unexplained = _pool(rotated, population)
     residual = min(RESIDUAL_VARIANCE, MOST_RESIDUAL_SHARE * unexplained)
 
@@ -102,12 +102,10 @@ def build_prior(
             weights = (known.likeness(np.concatenate(ends)) ** 1.5).sum(axis=0)
             factors.append(_share(population.standardise(known.words), weights, RELATED_WORDS))
     stacked = np.concatenate(factors)
-    diagonal = 1 / (1 + population.variances / SUBJECT_VARIANCE)
-    diagonal *= ANY_DIRECTION / (diagonal @ population.variances)
 
     # Whatever kinds of direction are present share all the variance that is left.
     stretch = (unexplained - residual) / (ANY_DIRECTION + float(np.sum(population.spread(stacked) ** 2)))
-    return Prior(mean, diagonal * stretch, stacked * stretch**0.5, residual)
+    return Prior(mean, stretch * ANY_DIRECTION / len(mean), stacked * stretch**0.5, residual)
 
 
 def _pool(hints: Sequence[Hint], population: Population) -> tuple[np.ndarray, float]:
@@ -122,22 +120,23 @@ def _pool(hints: Sequence[Hint], population: Population) -> tuple[np.ndarray, fl
     return total / precision, 1 / precision
 
 
-def _read_prompt(ends: np.ndarray, known: _Vocabulary | None, population: Population) -> np.ndarray:
+def _read_prompt(ends: np.ndarray, known: _Vocabulary | None, population: Population) -> Hint:
     """Average a prompt's (2, d) wording away, with the vocabulary's other ways to say it."""
     standardise = population.standardise
     direction = standardise(ends[1] - ends[0])
+    trust = np.clip(PROMPT_TRUST_PER_SPREAD * population.spread(_unit(direction)), *PROMPT_TRUST_RANGE)
     if known is not None:
         pairs = standardise(known.pairs)
-        cosines = known.pairs @ _unit(direction)
         correlations = pairs @ (population.variances * direction)
         low, high = known.likeness(ends) ** 3
+        leaning = high - low
         direction = (
             direction
-            + SYNONYM_PAIRS * standardise((cosines * np.abs(cosines)) @ pairs)
-            + SYNONYM_WORDS * standardise((high - low) @ known.words)
+            + SYNONYMS * standardise(leaning @ known.words)
+            + SYNONYMS_OPPOSITES * standardise((leaning[1::2] - leaning[::2]) @ pairs)
             + CORRELATED_PAIRS * standardise(correlations**3 @ pairs)
         )
-    return np.asarray(direction * (1 + population.variances) ** WIDE_COMPONENT_POWER)
+    return Hint(direction * (1 + population.variances) ** WIDE_COMPONENT_POWER, float(trust))
 
 
 def _share(directions: np.ndarray, weights: np.ndarray, variance: float) -> np.ndarray:

@@ -14,7 +14,8 @@ EmbedText = Callable[[Sequence[str]], np.ndarray]
 # An intensifier makes the text tower read a word as a degree of something, not as a thing.
 PROMPT_TEMPLATES = ("{}", "a photo of {}.", "very {}", "extremely {}")
 VOCABULARY_TEMPLATES = ("{}", "very {}")
-NEUTRAL_PROMPT = "ordinary"
+# What stands in for a missing end. Either alone reverses some prompts, as CLIP half ignores "not".
+MISSING_END_TEMPLATES = ("a photo", "not {}")
 
 
 @cache
@@ -36,12 +37,14 @@ def vocabulary_directions(embed_text: EmbedText) -> np.ndarray:
 
 
 def prompt_direction(embed_text: EmbedText, low: str, high: str) -> np.ndarray:
-    """Embed the two ends of a prompt as (2, d), low first. An empty end becomes a neutral word."""
+    """Embed the two ends of a prompt as (2, d), low first. One end may be empty."""
     low, high = low.strip(), high.strip()
     if not low and not high:
         raise RankvizError("Both prompts are empty. Describe the low end, the high end or both.")
-    phrases = _phrases([low or NEUTRAL_PROMPT, high or NEUTRAL_PROMPT], PROMPT_TEMPLATES)
-    ends = _average(embed_text(phrases), len(PROMPT_TEMPLATES))
+    missing = _phrases([low or high], MISSING_END_TEMPLATES)
+    lows, highs = (_phrases([end] if end else missing, PROMPT_TEMPLATES) for end in (low, high))
+    embedded = np.split(embed_text(lows + highs), [len(lows)])
+    ends = np.concatenate([_average(end, len(end)) for end in embedded])
     if np.linalg.norm(ends[1] - ends[0]) < 1e-4:
         raise RankvizError(f"The prompts {low!r} and {high!r} mean the same. Describe two opposite ends.")
     return ends
@@ -55,8 +58,11 @@ def name_axis(
     An end without photos stands for the album's average photo.
     """
     low_centre, high_centre = (end.mean(axis=0) if len(end) else population.mean for end in (low, high))
-    attributes = population.standardise(population.rotate(vocabulary[1::2] - vocabulary[::2]))
-    gaps = attributes @ population.rotate(high_centre - low_centre)  # in each attribute's own spread
+    attributes = population.rotate(vocabulary[1::2] - vocabulary[::2])
+    # Two photos differ by chance in many rare ways, so favour the ways in which the whole album varies.
+    difference = population.rotate(high_centre - low_centre) * np.sqrt(population.variances)
+    scales = np.sqrt(population.spread(attributes) * np.linalg.norm(attributes, axis=1))
+    gaps = attributes @ difference / np.maximum(scales, 1e-20)
     pairs = attribute_pairs()
     best = [row for row in np.argsort(-np.abs(gaps))[:count] if gaps[row]]
     return [pairs[row] if gaps[row] > 0 else (pairs[row][1], pairs[row][0]) for row in best]

@@ -1,0 +1,196 @@
+"""How good an order does each kind of evidence give, beside the paper's formulas?
+
+    python benchmarks/evidence.py DATA_FOLDER [--draws 40] [--split test]
+
+DATA_FOLDER holds reference/*.npz (path, label, split, embedding) and live-challenge/images.
+Evidence always comes from train photos. `--split train` scores on a held-back third of them, for tuning.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from rankviz.axes.estimator import Observations, fit
+from rankviz.axes.labels import srcc, summarise_labels
+from rankviz.axes.paper import paper_extremes, paper_prompts
+from rankviz.axes.population import Population
+from rankviz.axes.prompts import EmbedText, prompt_direction, vocabulary_directions
+
+ANSWERS = 30
+Pairs = Sequence[tuple[str, str]]
+
+AGE = [
+    ("a young person", "an old person"),
+    ("young", "old"),
+    ("a photo of a child", "a photo of an elderly person"),
+    ("a youthful face", "an aged face"),
+]
+CROWD = [
+    ("an empty place", "a crowded place"),
+    ("few people", "many people"),
+    ("a small crowd", "a huge crowd"),
+    ("empty", "crowded"),
+]
+QUALITY = [
+    ("a bad photo", "a good photo"),
+    ("blurry", "sharp"),
+    ("low quality", "high quality"),
+    ("an ugly photo", "a beautiful photo"),
+]
+GENDER = [("a man", "a woman"), ("male", "female")]
+PIXEL_PROMPTS = {
+    "Brightness": [("dark", "bright"), ("a dark photo", "a bright photo")],
+    "Colourfulness": [("grey", "colourful"), ("dull colours", "vivid colours")],
+    "Warmth": [("cool colours", "warm colours"), ("bluish", "reddish")],
+    "Contrast": [("low contrast", "high contrast"), ("a flat photo", "a contrasty photo")],
+}
+
+
+@dataclass(frozen=True)
+class Concept:
+    vectors: np.ndarray
+    labels: np.ndarray
+    split: np.ndarray
+    paths: np.ndarray
+    prompts: Pairs
+
+
+def load(folder: Path, name: str, prompts: Pairs) -> Concept:
+    with np.load(folder / "reference" / f"{name}.npz") as data:
+        vectors = data["embedding"].astype(np.float32)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return Concept(vectors, data["label"], data["split"], data["path"], prompts)
+
+
+def main_concepts(folder: Path) -> dict[str, Concept]:
+    return {
+        "UTKFace": load(folder, "utkface", AGE),
+        "ST-A": load(folder, "shanghaitech-a", CROWD),
+        "ST-B": load(folder, "shanghaitech-b", CROWD),
+        "LIVE": load(folder, "live-challenge", QUALITY),
+    }
+
+
+def other_concepts(folder: Path) -> dict[str, Concept]:
+    faces, scenes = load(folder, "utkface", GENDER), load(folder, "live-challenge", [])
+    gender = np.array([Path(path).name.split("_")[1] == "1" for path in faces.paths], float)
+    concepts = {"Gender": replace(faces, labels=gender)}
+    statistics = np.array([pixel_statistics(folder / path) for path in scenes.paths])
+    for (name, prompts), labels in zip(PIXEL_PROMPTS.items(), statistics.T, strict=True):
+        concepts[name] = replace(scenes, labels=labels, prompts=prompts)
+    return concepts
+
+
+def pixel_statistics(path: Path) -> tuple[float, float, float, float]:
+    """Mean luma, colourfulness from opponent colours, mean red minus blue, and the spread of luma."""
+    with Image.open(path) as image:
+        red, green, blue = np.asarray(image.convert("RGB").reduce(4), float).transpose(2, 0, 1)
+    luma = 0.299 * red + 0.587 * green + 0.114 * blue
+    first, second = red - green, (red + green) / 2 - blue
+    colourfulness = np.hypot(first.std(), second.std()) + 0.3 * np.hypot(first.mean(), second.mean())
+    return luma.mean(), colourfulness, (red - blue).mean(), luma.std()
+
+
+def draw_extremes(labels: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Draw rows from the lowest and the highest 5% (at least 8 photos), breaking ties at random."""
+    order = np.lexsort((rng.random(len(labels)), labels))
+    width = max(8, len(labels) // 20)
+    return rng.choice(order[:width], count, replace=False), rng.choice(order[-width:], count, replace=False)
+
+
+def refine(
+    evidence: Observations,
+    population: Population,
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    wrong_every: int | None,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Answer the estimator's own questions from the labels. A wrong answer is reversed, and never "same"."""
+    wrong = rng.choice(ANSWERS, ANSWERS // wrong_every, replace=False) if wrong_every else ()
+    answers: list[tuple[int, int, bool]] = []
+    posterior = fit(evidence, population)
+    for turn in range(ANSWERS):
+        low, high = sorted(posterior.choose_pair(vectors, rng), key=lambda row: labels[row])
+        answers.append((high, low, False) if turn in wrong else (low, high, labels[low] == labels[high]))
+        lower, higher, same = map(np.array, zip(*answers, strict=True))
+        answered = replace(evidence, lower=vectors[lower], higher=vectors[higher], same=same)
+        posterior = fit(answered, population)
+    return posterior.direction
+
+
+def measure(
+    concept: Concept, embed_text: EmbedText, vocabulary: np.ndarray, draws: int, split: str
+) -> dict[str, float]:
+    """Return the mean SRCC of each method over the draws."""
+    known, scored = np.flatnonzero(concept.split == "train"), np.flatnonzero(concept.split == "test")
+    if split == "train":
+        known, scored = np.setdiff1d(known, known[::3]), known[::3]
+    vectors, labels = concept.vectors[known], concept.labels[known]
+    population = Population.of(vectors)
+    plain = [paper_prompts(*embed_text(pair)) for pair in concept.prompts]
+    prompts = [prompt_direction(embed_text, *pair) for pair in concept.prompts]
+
+    directions: dict[str, list[np.ndarray]] = defaultdict(list)
+    for draw in range(draws):
+        rng = np.random.default_rng(draw)
+        low, high = (vectors[rows] for rows in draw_extremes(labels, 1, rng))
+        lows, highs = (vectors[rows] for rows in draw_extremes(labels, 5, rng))
+        photos = Observations(low=low, high=high, vocabulary=vocabulary)
+        both = replace(photos, prompts=[prompts[draw % len(prompts)]])
+        found = {
+            "Paper: one prompt pair": plain[draw % len(plain)],
+            "One prompt pair": fit(replace(both, low=None, high=None), population).direction,
+            "Paper: two photos": paper_extremes(low, high),
+            "Two photos": fit(photos, population).direction,
+            "Paper: ten photos": paper_extremes(lows, highs),
+            "Ten photos": fit(replace(photos, low=lows, high=highs), population).direction,
+            "Two photos and one prompt pair": fit(both, population).direction,
+            f"Then {ANSWERS} answers": refine(both, population, vectors, labels, None, rng),
+            "The same, one answer in ten wrong": refine(both, population, vectors, labels, 10, rng),
+        }
+        for method, direction in found.items():
+            directions[method].append(direction)
+    directions["All labels"] = [summarise_labels(vectors, labels).direction]
+    unseen, truth = concept.vectors[scored], concept.labels[scored]
+    return {
+        method: float(np.mean([srcc(unseen @ direction, truth) for direction in fitted]))
+        for method, fitted in directions.items()
+    }
+
+
+def print_table(columns: dict[str, dict[str, float]]) -> None:
+    print("| Evidence | " + " | ".join(columns) + " | Mean |")
+    print("|---" * (len(columns) + 2) + "|")
+    for method in next(iter(columns.values())):
+        row = [column[method] for column in columns.values()]
+        print(f"| {method} | " + " | ".join(f"{value:.3f}" for value in [*row, np.mean(row)]) + " |")
+    print(flush=True)
+
+
+def main() -> None:
+    from rankviz.encoders import load_encoder
+
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path, metavar="DATA_FOLDER")
+    parser.add_argument("--draws", type=int, default=40)
+    parser.add_argument("--split", choices=["test", "train"], default="test")
+    options = parser.parse_args()
+    embed_text = load_encoder("clip-vit-b32").embed_text
+    vocabulary = vocabulary_directions(embed_text)
+    for concepts in (main_concepts(options.folder), other_concepts(options.folder)):
+        print_table(
+            {
+                name: measure(concept, embed_text, vocabulary, options.draws, options.split)
+                for name, concept in concepts.items()
+            }
+        )
+
+
+if __name__ == "__main__":
+    main()
