@@ -107,6 +107,13 @@ def test_a_restart_keeps_the_album_the_draft_and_the_sheet(ranked, colours):
     )
 
 
+def test_a_folder_without_photos_is_explained_and_not_reopened(page, colours, tmp_path):
+    (tmp_path / "nothing").mkdir()
+    page.do("open", folder=str(tmp_path / "nothing"))
+    assert "no photos" in page.settled()["job"]["error"]
+    assert Page(colours).settled()["album"]["name"] == "greys"
+
+
 def test_an_imported_axis_replaces_nothing(ranked):
     ranked.do("save", name="light/é")
     exported = ranked.get("axis", name="light/é").content

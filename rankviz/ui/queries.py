@@ -87,6 +87,13 @@ def suggestions(session: Session) -> list[Json]:
     return [{"low": low, "high": high} for low, high in session.album.suggest_names(session.draft.evidence)]
 
 
+@endpoint("query", locks=False)
+def warm_up(session: Session) -> None:
+    """Loads the text model while the user is still typing."""
+    if session.encoder.has_text and not session.busy:
+        session.encoder.embed_text(["a photo"])
+
+
 @query
 def distribution(session: Session) -> Json:
     return figures.distribution(session.axis, session.order().ranking)

@@ -104,7 +104,6 @@ class Session:
         )
         self._order = self.refining = None
         self.sheet = [Pinned(pinned.axis) for pinned in self.sheet]
-        self.workspace.settings.put("ui.album", os.fsencode(self.opened.folder))
         self.index(scan=True)
 
     def reopen_last_album(self) -> None:
@@ -134,6 +133,7 @@ class Session:
             progress.check()
             if scan or not album.revision:
                 album.scan(progress)
+                self.workspace.settings.put("ui.album", os.fsencode(album.folder))
             if first:
                 try:
                     first(progress)

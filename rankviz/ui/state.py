@@ -167,4 +167,4 @@ def _provenance(preset: Preset, encoder: str) -> str:
     if preset.vector is not None and preset.encoder != encoder:
         return "Rebuilt from its prompts for this encoder, and not measured."
     measured = "" if preset.held_out_srcc is None else f"Held-out SRCC {preset.held_out_srcc:.2f}. "
-    return f"Made from: {preset.made_from} Terms: {preset.terms} {measured}{preset.measured_on}"
+    return f"{preset.made_from} Terms: {preset.terms} {measured}{preset.measured_on}"

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -40,12 +39,9 @@ class App:
         self.address = next(filter(None, addresses)).group()
 
     def stop(self):
-        self.process.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
-        try:
-            self.process.wait(15)
-        finally:
-            self.process.kill()
-            self.process.stdout.close()
+        """With no chance to tidy up: what a restart finds was stored as it happened."""
+        self.process.kill()
+        self.process.communicate()
 
 
 class Screen:

@@ -35,7 +35,9 @@ function warnOfReplacing() {
 }
 
 function askForName() {
-  $("#save-name").value = state.draft.name;
+  const { name, preset } = state.draft;
+  // Under a preset's own name, the axis would hide that preset on the command line.
+  $("#save-name").value = name === preset ? `My ${name}` : name;
   warnOfReplacing();
   $("#save-dialog").showModal();
   $("#save-name").select();

@@ -1,6 +1,6 @@
 // Dragging photos within the page, and dropping files or folders from outside it.
 
-import { $ } from "./dom.js";
+import { $, toast } from "./dom.js";
 
 let carried = null;
 
@@ -60,6 +60,8 @@ export function startDragging() {
   // A file that misses its target must not make the browser leave the page.
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
+    const missed = !event.defaultPrevented && !carried && event.dataTransfer.types.includes("Files");
+    if (missed && $("#explore").offsetParent) toast("Drop a photo on one of the two ends. For a new album, click the album’s name.");
     event.preventDefault();
     putDown();
   });

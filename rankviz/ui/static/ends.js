@@ -3,7 +3,7 @@
 import { PHOTO_TYPES } from "./albums.js";
 import { $, $$, chooseFiles, el, icon, press, toast } from "./dom.js";
 import { acceptDrops } from "./drag.js";
-import { act, state, thumbnailUrl, upload, watch } from "./server.js";
+import { act, ask, state, thumbnailUrl, upload, watch } from "./server.js";
 
 const ENDS = ["low", "high"];
 const SAMPLE_WORDS = { low: "blurry", high: "sharp" };
@@ -84,6 +84,7 @@ export function startEnds() {
     }
     const box = $(`#${end}-text`);
     box.oninput = sendWordsSoon;
+    box.addEventListener("focus", () => ask("warm_up"), { once: true });
     box.onchange = sendWords;
     box.onkeydown = (event) => event.key === "Enter" && sendWords();
     watch(({ draft }) => draft[end], () => drawExamples(end, state.draft[end]));

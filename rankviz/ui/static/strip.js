@@ -52,7 +52,7 @@ function hintFor({ draft, job }) {
 
 function drawNames(state) {
   const { draft, strip } = state;
-  $("#axis-title").textContent = draft.empty ? "How should your photos line up?" : draft.name;
+  $("#axis-title").textContent = draft.empty ? "Sort by what?" : draft.name;
   $("#low-name").textContent = draft.low_name;
   $("#high-name").textContent = draft.high_name;
   $("#hint").hidden = strip.length > 0;
