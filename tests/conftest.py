@@ -62,7 +62,7 @@ class ColourEncoder(Encoder):
         super().__init__("colours")
         self.embedded = 0
 
-    def tower(self, variant):
+    def tower(self, variant, cache):
         return self
 
     def prepare(self, image):

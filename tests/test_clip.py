@@ -42,6 +42,16 @@ def test_prompts_sort_the_sample_album(sample, clip_workspace):
     assert spearmanr(ranking.scores, [sharpness[path] for path in ranking.paths]).statistic > 0.6
 
 
+def test_swapping_the_evidence_reverses_the_axis(sample, clip_workspace):
+    album = Album.open(sample)
+    paths = album.catalog.paths
+    axis = album.axis(low=paths[0], high_text="bright", labels={paths[1]: 1, paths[30]: 2, paths[60]: 3})
+    refiner = album.refine(axis)
+    refiner.answer(paths[5], paths[90])
+    axis = refiner.place(paths[7], 70)
+    assert album.fit(axis.evidence.swapped()).vector @ axis.vector < -0.99
+
+
 def test_exact_embeddings_match_the_reference_and_labels_rank_crowds(data, clip_workspace):
     part = data / "shanghaitech" / "part_B_final"
     album = Album.open(part, exact=True)

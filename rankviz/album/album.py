@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,7 +24,7 @@ from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Prompt, Start, View, stacked
 from rankviz.axes.population import Population
 from rankviz.axes.presets import PRESETS, find_preset
-from rankviz.axes.prompts import name_axis, vocabulary_directions
+from rankviz.axes.prompts import name_axis
 from rankviz.encoders import DEFAULT_ENCODER, Encoder, load_encoder
 from rankviz.errors import RankvizError, some_of
 from rankviz.jobs import Progress
@@ -184,8 +183,7 @@ class Album:
         if preset.vector is not None and preset.encoder == self.encoder.name:
             start = Start(preset.name, preset.vector, preset.trust)
         else:
-            directions = [self.prompt(*pair).direction for pair in preset.prompts]
-            start = preset.from_prompts(directions, self._vocabulary)
+            start = self.gatherer.start_from_prompts(preset)
         evidence = Evidence(start=start, view=preset.view)
         return Axis(
             self.encoder.name, start.direction, evidence, preset.name, preset.low_name, preset.high_name
@@ -202,10 +200,14 @@ class Album:
 
     def posterior(self, evidence: Evidence) -> estimator.Posterior:
         evidence.check()
-        population = self._population(evidence.view, evidence.dimension)
+        population = self._population(evidence.view, len(evidence.vectors[0]))
         last = self._posterior
         if not last or last[0] is not evidence or last[1] is not population:
-            last = evidence, population, estimator.fit(evidence.observations(self._vocabulary), population)
+            last = (
+                evidence,
+                population,
+                estimator.fit(evidence.observations(self.gatherer.vocabulary), population),
+            )
         self._posterior = last
         return last[2]
 
@@ -224,16 +226,14 @@ class Album:
             self._populations[view] = vectors, population
         return population
 
-    @functools.cached_property
-    def _vocabulary(self) -> np.ndarray | None:
-        return vocabulary_directions(self.gatherer.embed_text) if self.encoder.has_text else None
-
     def suggest_names(self, evidence: Evidence, count: int = 3) -> list[tuple[str, str]]:
         """Pairs of words that the two ends' photos differ by, the low end's first."""
         low, high = stacked(evidence.low), stacked(evidence.high)
-        if low is None or high is None or self._vocabulary is None:
+        if low is None or high is None or self.gatherer.vocabulary is None:
             return []
-        return name_axis(low, high, self._vocabulary, self._population(evidence.view, low.shape[1]), count)
+        return name_axis(
+            low, high, self.gatherer.vocabulary, self._population(evidence.view, low.shape[1]), count
+        )
 
     def rank(self, axis: str | Scorer, *, index: bool = True, progress: Progress | None = None) -> Ranking:
         """Order by an axis, its name, or any function from (n, d) vectors to n scores.

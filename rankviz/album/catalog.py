@@ -9,11 +9,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from rankviz.album.embedding import Recipe, embed_files
-from rankviz.album.store import Indexed, Store
+from rankviz.album.store import Indexed, Manifest, Store
 from rankviz.album.vectors import Vectors, VectorTable
 from rankviz.encoders.base import EXACT, Encoder
 from rankviz.encoders.devices import best_device
-from rankviz.encoders.runtimes import VARIANTS, cheapest_variant
+from rankviz.encoders.runtimes import VARIANTS, choose_variant
 from rankviz.jobs import Progress, map_on_threads, usable_cores
 from rankviz.photos.files import Listing, list_files
 
@@ -27,17 +27,39 @@ class Catalog:
         self.store, self.listing, self.prefix = store, listing, prefix
         self.paths = listing.paths
         self.contents: list[bytes | None] = [None] * len(self.paths)
-        self.skipped = dict(listing.unreadable)
+        self._skipped = dict(listing.unreadable)
         self.revision = 0
         self._unreadable = np.zeros(len(self.paths), bool)
         self._tables: dict[str, VectorTable] = {}
         self._photo_with: dict[bytes | None, int] | None = None
         self._lock = threading.RLock()
-        self._recall()
+        self._complete: set[str] = set()
+        self._worth_retrying = False
+        if prefix and (manifest := store.manifest(prefix, listing.digest())):
+            self._recall_whole(manifest)
+        else:
+            self._recall()
 
     @classmethod
     def of_files(cls, store: Store, files: Iterable[str]) -> "Catalog":
         return cls(store, list_files(files))
+
+    def _recall_whole(self, manifest: Manifest) -> None:
+        self.contents, self._complete = np.frombuffer(manifest.contents, "V16").tolist(), manifest.complete
+        for photo, reason in manifest.errors.items():
+            self.contents[photo] = None
+            self._skip(photo, reason)
+
+    def _remember_whole(self, space: str) -> None:
+        if self.prefix and space not in self._complete and not self._worth_retrying:
+            self._complete.add(space)
+            contents = b"".join(content or bytes(16) for content in self.contents)
+            errors = {
+                photo: self._skipped[self.paths[photo]] for photo in np.flatnonzero(self._unreadable).tolist()
+            }
+            self.store.commit_manifest(
+                self.prefix, self.listing.digest(), Manifest(contents, errors, self._complete)
+            )
 
     def _recall(self) -> None:
         files = [os.fsencode(self.prefix + path) for path in self.paths]
@@ -50,7 +72,11 @@ class Catalog:
 
     def _skip(self, photo: int, reason: str) -> None:
         self._unreadable[photo] = True
-        self.skipped = self.skipped | {self.paths[photo]: reason}  # a new dict: others may be reading
+        self._skipped[self.paths[photo]] = reason
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        return self._skipped.copy()  # indexing may add to it while the caller reads
 
     def file(self, photo: int) -> str:
         return self.prefix + self.paths[photo]
@@ -69,9 +95,10 @@ class Catalog:
     def _table(self, recipe: Recipe) -> VectorTable:
         with self._lock:
             if recipe.space not in self._tables:
-                embedded = self.store.embedded(recipe.space, list(filter(None, self.contents)))
                 stored = np.zeros(len(self.paths), bool)
-                if embedded:
+                if recipe.space in self._complete:
+                    stored = ~self._unreadable
+                elif embedded := self.store.embedded(recipe.space, list(filter(None, self.contents))):
                     stored[:] = [content in embedded for content in self.contents]
                 self._tables[recipe.space] = VectorTable(recipe.space, stored)
             return self._tables[recipe.space]
@@ -81,7 +108,10 @@ class Catalog:
 
     def fullest(self, encoder: Encoder, view: str, exact: bool) -> Recipe:
         """The one variant to rank with: that which covers most photos."""
-        recipes = [Recipe(encoder, variant, view) for variant in ((EXACT,) if exact else VARIANTS)]
+        recipes = [
+            Recipe(encoder, variant, view, self.store.folder) for variant in ((EXACT,) if exact else VARIANTS)
+        ]
+        recipes = [recipe for recipe in recipes if recipe.space in self._complete] or recipes
         return max(recipes, key=lambda recipe: np.count_nonzero(self._table(recipe).stored))
 
     def count_missing(self, encoder: Encoder, view: str, exact: bool) -> int:
@@ -92,11 +122,15 @@ class Catalog:
             return self._table(self.fullest(encoder, view, exact)).snapshot(self.store, self.contents)
 
     def index(self, encoder: Encoder, view: str, exact: bool, progress: Progress) -> None:
-        if not self.count_missing(encoder, view, exact):
-            return
-        encoder.download(progress)
-        missing = {variant: len(self._missing(Recipe(encoder, variant, view))) for variant in VARIANTS}
-        self._embed_missing(Recipe(encoder, EXACT if exact else cheapest_variant(missing), view), progress)
+        if self.count_missing(encoder, view, exact):
+            encoder.download(progress)
+            cache = self.store.folder
+            missing = {
+                variant: len(self._missing(Recipe(encoder, variant, view, cache))) for variant in VARIANTS
+            }
+            variant = EXACT if exact else choose_variant(encoder, missing, cache, progress)
+            self._embed_missing(Recipe(encoder, variant, view, cache), progress)
+        self._remember_whole(self.fullest(encoder, view, exact).space)
 
     def _embed_missing(self, recipe: Recipe, progress: Progress) -> None:
         missing = self._missing(recipe)
@@ -126,6 +160,7 @@ class Catalog:
             for photo, result in pairs:
                 if result.error:
                     self._skip(photo, result.error)
+                    self._worth_retrying |= not result.lasting
                     continue
                 self.contents[photo] = result.content
                 self._table(recipe).stored[photo] = True

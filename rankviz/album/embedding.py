@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import xxhash
 
 from rankviz.album.store import WHOLE_PHOTO, Indexed
-from rankviz.encoders.base import EXACT, Encoder
+from rankviz.encoders.base import EXACT, Encoder, Tower
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -21,6 +22,11 @@ class Recipe:
     encoder: Encoder
     variant: str
     view: str  # photo, flipped or faces
+    cache: Path
+
+    @property
+    def tower(self) -> Tower:
+        return self.encoder.tower(self.variant, self.cache)
 
     @property
     def space(self) -> str:
@@ -53,11 +59,9 @@ def embed_files(
         else:
             results.append(result)
             if views is not None:
-                inputs.append(
-                    (result, [recipe.encoder.tower(recipe.variant).prepare(view) for view in views])
-                )
+                inputs.append((result, [recipe.tower.prepare(view) for view in views]))
     batch = [pixels for _, prepared in inputs for pixels in prepared]
-    vectors = recipe.encoder.tower(recipe.variant).embed(batch) if batch else np.empty((0, 0))
+    vectors = recipe.tower.embed(batch) if batch else np.empty((0, 0))
     for result, prepared in inputs:
         result.vectors, vectors = vectors[: len(prepared)], vectors[len(prepared) :]
     return results
@@ -73,7 +77,7 @@ def _views_of(data: bytes, recipe: Recipe, result: Indexed) -> list[Image.Image]
         from rankviz.photos import faces
 
         photo = decode(data, None if recipe.variant == EXACT else faces.DECODE_SIDE)
-        result.boxes = faces.find_faces(photo)
+        result.boxes = faces.find_faces(photo, recipe.cache)
         crops = [faces.crop_face(photo, box) for box in result.boxes]
         result.thumbnails = {face: thumbnail_of(crop) for face, crop in enumerate(crops)}
         result.thumbnails[WHOLE_PHOTO] = thumbnail_of(photo)

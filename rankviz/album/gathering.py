@@ -1,5 +1,6 @@
 """Turn what a person gives (paths, words, label files) into evidence."""
 
+import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -10,9 +11,10 @@ import numpy as np
 from rankviz.album.catalog import Catalog
 from rankviz.album.pictures import Pictures, is_id
 from rankviz.album.store import Store
-from rankviz.axes.evidence import Answer, Evidence, Example, Labels, Placement, Prompt, View
+from rankviz.axes.evidence import Answer, Evidence, Example, Labels, Placement, Prompt, Start, View
 from rankviz.axes.labels import summarise_labels
-from rankviz.axes.prompts import prompt_direction
+from rankviz.axes.presets import Preset
+from rankviz.axes.prompts import prompt_direction, vocabulary_directions
 from rankviz.encoders import Encoder
 from rankviz.errors import RankvizError, printable, some_of
 from rankviz.jobs import Progress
@@ -50,6 +52,13 @@ class Gatherer:
         if low.casefold() == high.casefold():
             raise RankvizError(f"Both prompts say “{high}”. Describe the two ends differently.")
         return Prompt(low, high, prompt_direction(self.embed_text, low, high))
+
+    @functools.cached_property
+    def vocabulary(self) -> np.ndarray | None:
+        return vocabulary_directions(self.embed_text) if self._encoder.has_text else None
+
+    def start_from_prompts(self, preset: Preset) -> Start:
+        return preset.from_prompts([self.prompt(*pair).ends for pair in preset.prompts], self.vocabulary)
 
     def example(self, photo: PhotoName, view: View, face: int | None = None) -> Example:
         """`photo` is an id, a path in the album, or any other photo's path."""

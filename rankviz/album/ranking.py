@@ -178,6 +178,8 @@ class Ranking:
 def _scores(vectors: Vectors, scorer: Scorer) -> np.ndarray:
     if not len(vectors):
         return np.empty(0, np.float32)
+    if isinstance(scorer, Axis):
+        return vectors.times(scorer.vector)
     scores = np.asarray(scorer(vectors.matrix), np.float32).reshape(-1)
     if len(scores) != len(vectors) or not np.isfinite(scores).all():
         raise RankvizError("A scorer must map (n, d) vectors to n finite numbers.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from rankviz.album.database import Database
@@ -21,6 +22,7 @@ _MIGRATIONS = [
     CREATE TABLE spaces (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
     CREATE TABLE vectors (space INTEGER NOT NULL, content BLOB NOT NULL, count INTEGER NOT NULL,
                           boxes BLOB NOT NULL, data BLOB NOT NULL, UNIQUE (space, content));
+    CREATE TABLE manifests (folder BLOB PRIMARY KEY, digest BLOB NOT NULL, manifest BLOB NOT NULL);
     CREATE TABLE texts (encoder TEXT NOT NULL, text TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (encoder, text))
     """
 ]
@@ -39,16 +41,35 @@ class Indexed:
     thumbnails: dict[int, bytes] = field(default_factory=dict)
 
 
+@dataclass
+class Manifest:
+    """All that the other tables say about one listing of a folder, so that reopening it takes one read."""
+
+    contents: bytes  # 16 bytes a file, end to end
+    errors: dict[int, str]
+    complete: set[str]  # the spaces that hold every readable photo
+
+
 class Store:
     """A content is the hash of a file's bytes. A space names an encoder, a variant and a view."""
 
     def __init__(self, file: Path) -> None:
+        self.folder = file.parent
         self.database = Database(file, _MIGRATIONS)
         self.database.query("PRAGMA synchronous = NORMAL")  # a power cut may cost the last batch, no more
 
     def files(self, paths: Sequence[bytes]) -> dict[bytes, tuple[int, bytes | None, str | None]]:
         found = self.database.query_each("SELECT path, stamp, content, error FROM files WHERE path IN", paths)
         return {row[0]: row[1:] for row in found}
+
+    def manifest(self, folder: str, digest: bytes) -> Manifest | None:
+        sql = "SELECT manifest FROM manifests WHERE folder = ? AND digest = ?"
+        found = self.database.query(sql, os.fsencode(folder), digest)
+        return msgspec.msgpack.decode(found[0][0], type=Manifest) if found else None
+
+    def commit_manifest(self, folder: str, digest: bytes, manifest: Manifest) -> None:
+        row = os.fsencode(folder), digest, msgspec.msgpack.encode(manifest)
+        self.database.query("REPLACE INTO manifests VALUES (?, ?, ?)", *row)
 
     def files_with(self, content: bytes) -> list[str]:
         found = self.database.query("SELECT path FROM files WHERE content = ?", content)

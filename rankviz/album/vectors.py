@@ -1,13 +1,18 @@
 """One space's vectors of a catalog, in memory as one matrix."""
 
+import functools
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from rankviz.album.store import Store
+from rankviz.encoders.devices import best_device
 
 _PHOTOS_PER_LOAD = 4096
+_LARGE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +27,23 @@ class Vectors:
 
     def __len__(self) -> int:
         return len(self.owners)
+
+    def times(self, direction: np.ndarray) -> np.ndarray:
+        """Each row's score. A large matrix moves to the GPU once, and is scored there."""
+        if (on_gpu := self._on_gpu) is None:
+            return self.matrix @ direction
+        return (on_gpu @ on_gpu.new_tensor(direction)).cpu().numpy()
+
+    @functools.cached_property
+    def _on_gpu(self) -> Any:
+        # Only in a process that has loaded torch, and once indexing has stopped replacing the snapshot.
+        worthwhile = "torch" in sys.modules and len(self) >= _LARGE and self.looked_at.mean() > 0.99
+        if not worthwhile or best_device() != "cuda":
+            return None
+        import torch
+
+        fits = 2 * self.matrix.nbytes < torch.cuda.mem_get_info()[0]
+        return torch.from_numpy(self.matrix).cuda() if fits else None
 
 
 class VectorTable:

@@ -13,6 +13,7 @@ from rankviz.album.database import Database
 from rankviz.album.store import Store
 from rankviz.axes.axis import Axis
 from rankviz.errors import RankvizError, printable, some_of
+from rankviz.writing import write_whole
 
 _MIGRATIONS = [
     """
@@ -122,9 +123,7 @@ class Workspace:
         if file.exists() and file.read_bytes() != data:
             file = folder / f"{stem} {digest[:8]}{suffix}"
         if not file.exists():
-            partial = folder / f".{digest}"
-            partial.write_bytes(data)
-            partial.replace(file)
+            write_whole(file, data)
         return file
 
 

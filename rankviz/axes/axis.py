@@ -92,13 +92,8 @@ class Axis:
         return axis
 
     def _check_shapes(self) -> None:
-        evidence = self.evidence
-        vectors = [self.vector, *(example.vector for example in evidence.examples)]
-        vectors += [
-            part.direction for part in (evidence.start, evidence.labels and evidence.labels.summary) if part
-        ]
-        widths = {vector.shape for vector in vectors} | {p.direction.shape[-1:] for p in evidence.prompts}
-        if len(widths) > 1 or self.vector.ndim != 1 or not self.vector.any():
+        shapes = {vector.shape for vector in (self.vector, *self.evidence.vectors)}
+        if len(shapes) > 1 or self.vector.ndim != 1 or not self.vector.any():
             raise RankvizError("That axis file is damaged: its vectors are empty or differ in length.")
 
     def save(self, file: str | os.PathLike[str]) -> None:

@@ -35,7 +35,7 @@ class Example:
 class Prompt:
     low: str
     high: str
-    direction: np.ndarray
+    ends: np.ndarray  # (2, d), low first
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +95,13 @@ class Evidence:
         return [*self.low, *self.high, *answered, *(placement.photo for placement in self.placements)]
 
     @property
-    def dimension(self) -> int:
-        directed = (*self.prompts, self.start, self.labels and self.labels.summary)
-        vectors = [part.direction for part in directed if part] + [photo.vector for photo in self.examples]
-        return int(vectors[0].shape[-1])
+    def vectors(self) -> list[np.ndarray]:
+        directed = (self.start, self.labels and self.labels.summary)
+        return [
+            *(part.direction for part in directed if part),
+            *(end for prompt in self.prompts for end in np.atleast_2d(prompt.ends)),
+            *(photo.vector for photo in self.examples),
+        ]
 
     def end_names(self) -> tuple[str, str]:
         if not self.prompts:
@@ -129,9 +132,8 @@ class Evidence:
             self,
             low=self.high,
             high=self.low,
-            prompts=tuple(Prompt(prompt.high, prompt.low, -prompt.direction) for prompt in self.prompts),
-            labels=labels
-            and replace(labels, summary=replace(labels.summary, direction=-labels.summary.direction)),
+            prompts=tuple(Prompt(prompt.high, prompt.low, prompt.ends[::-1]) for prompt in self.prompts),
+            labels=labels and replace(labels, summary=labels.summary.reversed()),
             start=start and replace(start, direction=-start.direction),
             answers=tuple(
                 replace(answer, lower=answer.higher, higher=answer.lower) for answer in self.answers
@@ -146,7 +148,7 @@ class Evidence:
         return Observations(
             low=stacked(self.low),
             high=stacked(self.high),
-            prompts=[prompt.direction for prompt in self.prompts],
+            prompts=[prompt.ends for prompt in self.prompts],
             labels=self.labels.summary if self.labels else None,
             start=self.start.direction if self.start else None,
             start_trust=self.start.trust if self.start else 0.0,

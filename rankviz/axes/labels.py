@@ -1,7 +1,7 @@
 """Turn labelled photos into a direction: ridge regression on the labels' ranks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,6 +27,9 @@ class LabelSummary:
     held_out_srcc: float | None
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
     scores: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
+
+    def reversed(self) -> "LabelSummary":
+        return replace(self, direction=-self.direction, scores=-self.scores)
 
 
 def ranks(values: ArrayLike) -> np.ndarray:

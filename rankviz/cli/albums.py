@@ -35,6 +35,25 @@ def index(
 
 
 @app.command()
+def prepare() -> None:
+    """Download the default model and prepare its fast runtime now, rather than on first need."""
+    from rankviz.album.workspace import Workspace
+    from rankviz.encoders.clip import ClipEncoder
+    from rankviz.encoders.fast import IntegerModel
+    from rankviz.encoders.table import load_encoder
+
+    encoder = load_encoder()
+    assert isinstance(encoder, ClipEncoder)
+    with progress_on_stderr() as progress:
+        encoder.download(progress)
+        verdict = IntegerModel(Workspace.default().cache).prepare(encoder.weights(), progress)
+    outcome = "is used" if verdict.passed else "is not used"
+    say(
+        f"{verdict.variant} {outcome}: {verdict.speed_up:.1f}x as fast as float32, cosine {verdict.cosine:.4f}."
+    )
+
+
+@app.command()
 def rank(
     folder: Folder,
     axis: Annotated[

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 EXACT = "exact"  # a full decode, the model's own preprocessing, float32
 REDUCED = "reduced"  # a reduced decode, float32
 HALF = "half"  # a reduced decode, float16 on a GPU
+INT8 = "int8"  # a reduced decode, 8-bit integers
+INT7 = "int7"  # the same with 7-bit weights, for processors on which 8 overflow
 
 
 class Tower(Protocol):
@@ -66,13 +69,14 @@ class Encoder:
         """A fresh copy of the image side, which the caller may train. With a seed, its weights are random."""
         raise RankvizError(f"{self.name} is not a torch model, so it cannot be trained or re-initialised.")
 
-    def tower(self, variant: str) -> Tower:
+    def tower(self, variant: str, cache: Path) -> Tower:
+        """Loaded on first use. `cache` is where prepared models are kept."""
         with self._lock:
             if variant not in self._towers:
-                self._towers[variant] = self._build_tower(variant)
+                self._towers[variant] = self._build_tower(variant, cache)
             return self._towers[variant]
 
-    def _build_tower(self, variant: str) -> Tower:
+    def _build_tower(self, variant: str, cache: Path) -> Tower:
         from rankviz.encoders.torch_tower import TorchTower
 
         return TorchTower(self.network(), half=variant == HALF)

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from rankviz.encoders.base import Encoder, Network, unit
+from rankviz.encoders.base import INT7, INT8, REDUCED, Encoder, Network, Tower, unit
+from rankviz.encoders.devices import best_device
+from rankviz.encoders.fast import IntegerModel, float_tower
 from rankviz.encoders.hub import hub_file
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
@@ -89,6 +91,15 @@ class ClipEncoder(Encoder):
         model, transform = self.model(untrained_seed)
         return Network(model.visual, geometry_of(transform), self._published["mean"], self._published["std"])
 
+    def _build_tower(self, variant: str, cache: Path) -> Tower:
+        if variant in (INT8, INT7):
+            from rankviz.encoders.onnx_tower import OnnxTower
+
+            return OnnxTower(IntegerModel(cache).file)
+        if variant == REDUCED and self.is_default and best_device() == "cpu":
+            return float_tower(self.weights())
+        return super()._build_tower(variant, cache)
+
     def tokenizer(self) -> Any:
         import open_clip
 
@@ -106,8 +117,6 @@ class ClipEncoder(Encoder):
 
     def _torch_text_tower(self) -> Any:
         import torch
-
-        from rankviz.encoders.devices import best_device
 
         model, _ = self.model()
         model.visual = None

@@ -1,15 +1,41 @@
 """Which variant of an encoder should embed a set of photos."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
-from rankviz.encoders.base import EXACT, HALF, REDUCED
+from rankviz.encoders.base import EXACT, HALF, INT7, INT8, REDUCED, Encoder
+from rankviz.encoders.clip import ClipEncoder
 from rankviz.encoders.devices import best_device
+from rankviz.encoders.fast import IntegerModel
+from rankviz.jobs import Progress
 
-VARIANTS = (EXACT, REDUCED, HALF)  # most faithful first
-_COST_PER_PHOTO = {EXACT: 2.5, REDUCED: 1.0, HALF: 0.9}
+VARIANTS = (EXACT, REDUCED, HALF, INT8, INT7)  # most faithful first
+
+# Costs are in units of one photo on the reduced variant; only their rough size matters.
+_EXACT_COST = 2.5
+_IMPORTING_TORCH = 150
+_PREPARING = 200
+_LIKELY_SPEED_UP = 3.0
+_DECODING_SHARE = 0.2
 
 
-def cheapest_variant(missing: Mapping[str, int]) -> str:
-    """The variant that finishes soonest, given how many photos each still lacks."""
-    runnable = (EXACT, REDUCED) if best_device() == "cpu" else VARIANTS
-    return min(runnable, key=lambda variant: missing[variant] * _COST_PER_PHOTO[variant])
+def choose_variant(encoder: Encoder, missing: Mapping[str, int], cache: Path, progress: Progress) -> str:
+    """The variant that finishes soonest, given how many photos each lacks. Prepares it if it has to."""
+    costs = {EXACT: missing[EXACT] * _EXACT_COST, REDUCED: float(missing[REDUCED])}
+    if best_device() != "cpu":
+        costs[HALF] = 0.9 * missing[HALF]
+    elif isinstance(encoder, ClipEncoder) and encoder.is_default:
+        costs[EXACT] += min(_IMPORTING_TORCH, missing[REDUCED] / 2)
+        model = IntegerModel(cache)
+        verdict = model.verdict()
+        if not verdict and _PREPARING + _integer_cost(
+            min(missing[INT8], missing[INT7]), _LIKELY_SPEED_UP
+        ) < min(costs.values()):
+            verdict = model.prepare(encoder.weights(), progress)
+        if verdict and verdict.passed:
+            costs[verdict.variant] = _integer_cost(missing[verdict.variant], verdict.speed_up)
+    return min(costs, key=costs.__getitem__)
+
+
+def _integer_cost(photos: int, speed_up: float) -> float:
+    return photos * (_DECODING_SHARE + (1 - _DECODING_SHARE) / speed_up)

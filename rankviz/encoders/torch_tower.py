@@ -11,9 +11,9 @@ from PIL import Image
 
 from rankviz.encoders.base import Network, unit
 from rankviz.encoders.devices import best_device
+from rankviz.photos.decode import without_far_ends
 
 _seeding = threading.RLock()
-_MAX_ASPECT = 16
 
 
 @contextmanager
@@ -36,13 +36,6 @@ def geometry_of(transform: Any) -> Callable[[Image.Image], Image.Image]:
         return image
 
     return to_input_size
-
-
-def without_far_ends(image: Image.Image) -> Image.Image:
-    """Scaling a one-pixel-high strip up to the model's size would take gigabytes; the crop drops its ends."""
-    keep = _MAX_ASPECT * min(image.size)
-    left, top = (max(0, side - keep) // 2 for side in image.size)
-    return image.crop((left, top, image.width - left, image.height - top)) if left or top else image
 
 
 def standardise(pixels: Any, network: Network) -> Any:

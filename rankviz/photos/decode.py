@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageCms, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageFile, UnidentifiedImageError
 
 from rankviz.errors import RankvizError
 
@@ -32,8 +32,9 @@ _TURN_UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_END_OF_JPEG = b"\xff\xd9"
+_START_OF_JPEG, _END_OF_JPEG = b"\xff\xd8", b"\xff\xd9"
 _MOST_MISSING = 0.1
+_MAX_ASPECT = 16
 _TOO_MANY_PIXELS = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
@@ -62,29 +63,28 @@ def decode(data: bytes, short_side: int | None = None) -> Image.Image:
     except Image.DecompressionBombError:
         raise UnreadablePhoto(_TOO_MANY_PIXELS) from None
     except Exception as error:  # each codec has its own errors for damaged data
-        raise UnreadablePhoto(f"damaged ({error})") from None
+        reason = "the file is cut short" if "truncated" in str(error).lower() else f"damaged ({error})"
+        raise UnreadablePhoto(reason) from None
     image.info = {}  # no location or other metadata follows the pixels into a thumbnail or an export
     return image.transpose(_TURN_UPRIGHT[orientation]) if orientation in _TURN_UPRIGHT else image
 
 
-def open_header(data: bytes) -> Image.Image:
+def open_header(data: bytes) -> ImageFile.ImageFile:
     return Image.open(io.BytesIO(data), formats=_FORMATS)
 
 
 def _load(data: bytes, short_side: int | None) -> Image.Image:
+    if data.startswith(_START_OF_JPEG) and not data.endswith(_END_OF_JPEG):
+        mended = _load(data + _END_OF_JPEG, short_side)  # viewers show a JPEG that lacks its last bytes
+        if _share_missing(mended) <= _MOST_MISSING:
+            return mended
     image = open_header(data)
     if image.width * image.height > MAX_PIXELS:
         raise UnreadablePhoto(_TOO_MANY_PIXELS)
     if short_side:
         image.draft(None, (short_side, short_side))
-    try:
-        image.load()
-    except OSError:
-        if image.format not in ("JPEG", "MPO") or data.endswith(_END_OF_JPEG):
-            raise
-        image = _load(data + _END_OF_JPEG, short_side)
-        if _share_missing(image) > _MOST_MISSING:
-            raise UnreadablePhoto("the file is cut short") from None
+    image.decodermaxblock = len(data)  # in one piece: each further piece waits its turn for the interpreter
+    image.load()
     return image
 
 
@@ -124,6 +124,13 @@ def _reduce(image: Image.Image, short_side: int | None) -> Image.Image:
 def scaled_size(size: tuple[int, int], short_side: int) -> tuple[int, int]:
     """Rounds down, as torchvision's Resize does, so that a centre crop falls on the same pixels."""
     return short_side * size[0] // min(size), short_side * size[1] // min(size)
+
+
+def without_far_ends(image: Image.Image) -> Image.Image:
+    """Scaling a one-pixel-high strip up to the model's size would take gigabytes; the crop drops its ends."""
+    keep = _MAX_ASPECT * min(image.size)
+    left, top = (max(0, side - keep) // 2 for side in image.size)
+    return image.crop((left, top, image.width - left, image.height - top)) if left or top else image
 
 
 def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:

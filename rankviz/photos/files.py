@@ -1,10 +1,13 @@
 """Find the photos in a folder."""
 
 import os
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import xxhash
 
 from rankviz.errors import RankvizError
 
@@ -30,6 +33,10 @@ class Listing:
     stamps: list[int] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
     videos: int = 0
+
+    def digest(self) -> bytes:
+        """Equal for two listings only if no file was added, removed or changed between them."""
+        return xxhash.xxh3_128_digest(os.fsencode("\0".join(self.paths)) + array("q", self.stamps).tobytes())
 
     def leave_out(self, folder: Path, *inner_folders: Path) -> None:
         for inner in inner_folders:

@@ -1,0 +1,97 @@
+"""Timing, and albums to time on."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from rankviz import Workspace
+from rankviz.album.embedding import Recipe, content_of
+from rankviz.album.store import WHOLE_PHOTO, Indexed
+from rankviz.encoders import load_encoder
+from rankviz.encoders.base import INT8, unit
+from rankviz.photos.decode import decode, thumbnail_of
+from rankviz.photos.files import list_folder
+
+RANKVIZ = [sys.executable, "-m", "rankviz"]
+
+
+def median_seconds(work, repeats=5):
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def run(command, cwd=None, **environment):
+    """Seconds for the whole process."""
+    environment = os.environ | {name: str(value) for name, value in environment.items()}
+    start = time.perf_counter()
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - start
+
+
+def without_index(home):
+    """Forget the photos, and keep the prepared models."""
+    for file in Path(home).glob("cache/index.db*"):
+        file.unlink()
+    return home
+
+
+def camera_album(data, folder, count=400):
+    """Distinct JPEGs at the cameras' own sizes and compression: each original, shifted by its own amount."""
+    folder.mkdir(parents=True, exist_ok=True)
+    originals = sorted((data / "camera").iterdir())
+    for first, original in enumerate(originals):
+        names = [n for n in range(first, count, len(originals)) if not (folder / f"{n:04}.jpg").exists()]
+        if names:
+            header, pixels = Image.open(original), np.asarray(decode(original.read_bytes()))
+        for number in names:
+            shifted = Image.fromarray(np.roll(pixels, 16 * number, axis=1))
+            shifted.save(folder / f"{number:04}.jpg", qtables=header.quantization, subsampling="4:2:2")
+    return folder
+
+
+def small_album(data, folder, count=2000):
+    folder.mkdir(parents=True, exist_ok=True)
+    distinct = {
+        content_of(file.read_bytes()): file for file in sorted((data / "utkface" / "UTKFace").iterdir())
+    }
+    for file in list(distinct.values())[:count]:
+        shutil.copyfile(file, folder / file.name)
+    return folder
+
+
+def indexed_album(data, scratch, count):
+    """An album that counts as indexed, photos and faces: LIVE's vectors with noise, behind empty files."""
+    folder, workspace = scratch / f"album-{count}", Workspace.at(scratch / f"home-{count}")
+    if (scratch / f"done-{count}").exists():
+        return folder, workspace
+    for number in range(count):
+        (folder / f"{number // 500:04}").mkdir(parents=True, exist_ok=True)
+        (folder / f"{number // 500:04}" / f"IMG_{number:07}.jpg").touch()
+    real = np.load(data / "reference" / "live-challenge.npz")["embedding"].astype(np.float32)
+    photos = sorted((data / "live-challenge" / "images").iterdir())[:50]
+    thumbnails = [thumbnail_of(decode(file.read_bytes(), 224)) for file in photos]
+    listing, random = list_folder(folder), np.random.default_rng(0)
+    for view, face, boxes in (("photo", WHOLE_PHOTO, None), ("faces", 0, np.array([[0.2, 0.2, 0.8, 0.8]]))):
+        for start in range(0, count, 1000):
+            batch = []
+            for number in range(start, min(start + 1000, count)):
+                vectors = unit(real[[number % len(real)]] + random.normal(0, 0.02, (1, 512)))
+                result = Indexed(content_of(b"%d" % number), vectors=vectors, boxes=boxes)
+                result.thumbnails = {face: thumbnails[number % 50]}
+                batch.append((str(folder / listing.paths[number]), listing.stamps[number], result))
+            workspace.store.commit(Recipe(load_encoder(), INT8, view, workspace.cache).space, batch)
+    (scratch / f"done-{count}").touch()
+    return folder, workspace

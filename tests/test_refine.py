@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from conftest import levels
+
+from rankviz import Album, Axis, RankvizError
+from rankviz.axes.labels import srcc
+
+
+def agreement(album, axis):
+    return srcc(levels(album.rank(axis).paths), np.arange(len(album)))
+
+
+def test_answers_turn_a_wrong_axis_round_and_undo_takes_them_back(album):
+    wrong = album.axis(low="126.png", high="120.png")
+    refiner = album.refine(wrong)
+    for _ in range(20):
+        lower, higher = sorted(refiner.next_pair(), key=lambda path: levels([path]))
+        refiner.answer(lower=lower, higher=higher)
+    assert agreement(album, wrong) < 0 and agreement(album, refiner.axis) > 0.95
+    assert 0 < refiner.axis.trust.agreed < refiner.axis.trust.asked == 20
+    for _ in range(25):
+        refiner.undo()
+    assert refiner.axis is wrong
+
+
+def test_skipping_offers_another_pair_and_one_photo_is_no_pair(album):
+    refiner = album.refine(Axis("colours", album.axis(low="0.png", high="234.png").vector))
+    assert not set(refiner.next_pair()) & set(refiner.next_pair())
+    with pytest.raises(RankvizError, match="same photo"):
+        refiner.answer("6.png", "6.png")
+
+
+def test_a_dragged_photo_moves_to_where_it_was_put(sample, clip_workspace):
+    album = Album.open(sample)
+    axis = album.axis(low_text="dark", high_text="bright")
+    photo = album.rank(axis).at(20)
+    moved = album.rank(album.refine(axis).place(photo.path, 85))
+    assert moved[moved.position_of(photo.id)].percentile > 60
