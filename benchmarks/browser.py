@@ -77,13 +77,14 @@ def changes(page, count):
 
     median("clear", [{}])
     words = [
-        {"low": "plain", "high": f"{count} {word}"} for word in ["cats", "dogs", "cars", "hats", "trees", "boats", "cups"]
+        {"low": "plain", "high": f"{count} {word}"}
+        for word in ["cats", "dogs", "cars", "hats", "trees", "boats", "cups"]
     ]
     prompts = median("set_words", [{**pair, "low": f"no {pair['high']} {os.getpid()}"} for pair in words])
     examples = median("add_example", [{"end": ("low", "high")[n % 2], "id": ids[n]} for n in range(9)])
     median("next_pair", [{}])
     answers = median("answer", [{"choice": "left"}] * 9)
-    print(f"{count:,} photos, to the strip painted: prompts {prompts}, example {examples}, answer {answers}")
+    print(f"{count:,} photos, to the strip painted: {prompts=!s}, {examples=!s}, {answers=!s}")
 
 
 if __name__ == "__main__":

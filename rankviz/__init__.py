@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from rankviz.album.workspace import Workspace as Workspace
     from rankviz.axes.axis import Axis as Axis
     from rankviz.errors import RankvizError as RankvizError
+    from rankviz.evaluation.plan import Evaluation as Evaluation
+    from rankviz.evaluation.plan import evaluate as evaluate
     from rankviz.jobs import Progress as Progress
 
 __version__ = "0.1.0"
@@ -25,6 +27,8 @@ __version__ = "0.1.0"
 _MODULE_OF = {
     "Album": "album.album",
     "Axis": "axes.axis",
+    "Evaluation": "evaluation.plan",
+    "evaluate": "evaluation.plan",
     "Progress": "jobs",
     "Ranking": "album.ranking",
     "RankvizError": "errors",

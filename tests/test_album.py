@@ -181,3 +181,20 @@ def test_a_store_from_a_newer_version_is_refused_untouched(tmp_path, name):
     with pytest.raises(RankvizError, match="newer rankviz"):
         Workspace.at(tmp_path)
     assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_typo_is_reported_before_the_album_is_indexed(greys, colours):
+    with pytest.raises(RankvizError, match="typo.png"):
+        Album.open(greys, encoder=colours, index=False).axis(low="0.png", high="typo.png")
+    assert colours.embedded == 1
+
+
+def test_an_unplugged_drive_stops_indexing_and_erases_nothing(album, greys, colours):
+    paint(greys / "255.png", 255)
+    album.scan()
+    greys.rename(greys.with_name("away"))
+    with pytest.raises(RankvizError, match="Plug its drive in"):
+        album.index(scan=False)
+    greys.with_name("away").rename(greys)
+    colours.embedded = 0
+    assert len(Album.open(greys, encoder=colours).unranked()) == 41 and colours.embedded == 1

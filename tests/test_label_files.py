@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rankviz import RankvizError
+from rankviz.photos.finder import PathFinder
 from rankviz.photos.label_file import parse_labels
 
 CLEAN = [("été/a.jpg", 1.5), ("b, c.jpg", 20.0), ("d.jpg", -3.25)]
@@ -80,3 +81,17 @@ def test_labels_order_the_album_and_left_out_rows_are_named(album, tmp_path):
 def test_test_rows_do_not_shape_the_axis(album, greys):
     (greys / "labels.csv").write_text("path,label,split\n0.png,1,train\n60.png,2,Train\n234.png,-99,TEST\n")
     assert levels(album.rank(album.axis(labels=greys / "labels.csv")).paths)[-1] == 234
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        (["2021/a.jpg", "A.JPG", "photos/b.jpg"], ["2021/a.jpg", "2021/a.jpg", "b.jpg"]),
+        (["2019/a.jpg"], [None]),  # another folder's photo of the same name
+        (["C:/Old name/2021/a.jpg", "C:/Old name/b.jpg"], ["2021/a.jpg", "b.jpg"]),
+        (["train/b.jpg", "test/b.jpg"], [None, None]),
+    ],
+)
+def test_a_label_reaches_only_the_photo_that_it_names(typed, expected):
+    found = PathFinder((), ["2021/a.jpg", "b.jpg"], "/photos/").find_all(typed)
+    assert found == [path and f"/photos/{path}" for path in expected]

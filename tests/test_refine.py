@@ -36,3 +36,15 @@ def test_a_dragged_photo_moves_to_where_it_was_put(sample, clip_workspace):
     photo = album.rank(axis).at(20)
     moved = album.rank(album.refine(axis).place(photo.path, 85))
     assert moved[moved.position_of(photo.id)].percentile > 60
+
+
+def test_in_another_album_a_dragged_photo_keeps_its_neighbours_not_its_percentile(album):
+    axis = album.refine(album.axis(low="0.png", high="234.png")).place("120.png", 70)
+    here, elsewhere = (axis.evidence.observations(None, key) for key in (album.key, "another"))
+    assert here.places.tolist() == [0.7] and here.lower is None
+    assert elsewhere.placed is None and len(elsewhere.lower) == 2
+
+
+def test_swapping_keeps_low_and_high_as_names(album):
+    swapped = album.axis(low="0.png", high="234.png").swapped()
+    assert (swapped.low_name, swapped.high_name) == ("low", "high")

@@ -109,8 +109,8 @@ def test_a_restart_keeps_the_album_the_draft_and_the_sheet(ranked, colours):
 
 def test_a_folder_without_photos_is_explained_and_not_reopened(page, colours, tmp_path):
     (tmp_path / "nothing").mkdir()
-    page.do("open", folder=str(tmp_path / "nothing"))
-    assert "no photos" in page.settled()["job"]["error"]
+    assert "no photos" in page.post("open", folder=str(tmp_path / "nothing")).json()["error"]
+    assert page.settled()["album"]["name"] == "greys"
     assert Page(colours).settled()["album"]["name"] == "greys"
 
 

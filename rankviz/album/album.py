@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import xxhash
 
 from rankviz.album.catalog import Catalog
 from rankviz.album.gathering import Gatherer, LabelSource, PhotoName
@@ -22,10 +23,10 @@ from rankviz.album.workspace import Workspace
 from rankviz.axes import estimator
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Prompt, Start, View, stacked
-from rankviz.axes.population import Population
+from rankviz.axes.population import MOST_ROWS, Population
 from rankviz.axes.presets import PRESETS, find_preset
 from rankviz.axes.prompts import name_axis
-from rankviz.encoders import DEFAULT_ENCODER, Encoder, load_encoder
+from rankviz.encoders import DEFAULT_ENCODER, Encoder, EncoderLike, load_encoder
 from rankviz.errors import RankvizError, some_of
 from rankviz.jobs import Progress
 from rankviz.photos.files import Listing, as_folder, list_folder
@@ -33,12 +34,11 @@ from rankviz.photos.files import Listing, as_folder, list_folder
 if TYPE_CHECKING:
     from PIL import Image
 
-_POPULATION_SAMPLE = 4000
-
 
 class Album:
     def __init__(self, folder: Path, workspace: Workspace, encoder: Encoder, exact: bool) -> None:
         self.folder, self.workspace, self.encoder, self.exact = folder, workspace, encoder, exact
+        self.key = xxhash.xxh3_64_hexdigest(os.fsencode(folder))  # tells albums apart without naming a path
         self.catalog = Catalog(workspace.store, Listing())
         self.pictures = Pictures(workspace.store)
         self.gatherer = Gatherer(folder, lambda: self.catalog, encoder, exact)
@@ -51,7 +51,7 @@ class Album:
         cls,
         folder: str | os.PathLike[str],
         *,
-        encoder: str | Encoder = DEFAULT_ENCODER,
+        encoder: EncoderLike = DEFAULT_ENCODER,
         exact: bool = False,
         workspace: Workspace | None = None,
         index: bool = True,
@@ -85,6 +85,8 @@ class Album:
         progress = progress or Progress()
         progress.begin("Looking for photos")
         listing = list_folder(as_folder(self.folder), progress.check)
+        if reason := listing.unreadable.get("."):
+            raise RankvizError(f"{self.folder} cannot be read: {reason}.")
         if not listing.paths:
             raise RankvizError(f"There are no photos in {self.folder}. Choose another folder.")
         # Our own sample album and dropped photos are not part of a folder that happens to contain them.
@@ -137,14 +139,18 @@ class Album:
     ) -> Axis:
         """An axis from any mix of evidence, added to `start`: a saved axis, a preset or an axis file."""
         base = None if start is None else self._known_axis(start)
-        before = base.evidence or Evidence.starting_at(base.vector, base.title) if base else Evidence()
+        before = base.evidence if base else Evidence()
         view = view or ("faces" if face else before.view)
         texts = list(zip_longest(_several(low_text), _several(high_text), fillvalue=""))
         texts = [pair for pair in texts if "".join(pair).strip()]
         if base and not (low or high or texts or labels is not None or view != base.view):
             return replace(base, evidence=replace(base.evidence, face=face or before.face))
-        self.index(progress, view, scan=False)
-        before = self.gatherer.in_view(before, view)
+        if not self._scanned:
+            self.scan(progress)
+        self.encoder.download(progress or Progress())
+        before, left_out = self.gatherer.in_view(before, view)
+        if left_out:
+            raise RankvizError(f"This axis cannot change its view whole. {left_out}")
         evidence = replace(
             before,
             low=(*before.low, *(self.example(photo, view) for photo in _several(low))),
@@ -153,6 +159,8 @@ class Album:
             labels=before.labels if labels is None else self.labels(labels, view, progress),
             face=face or before.face,
         )
+        evidence.check()
+        self.index(progress, view, scan=False)  # last, so that a typo is not found after a long wait
         return self.fit(evidence, like=base)
 
     def _known_axis(self, name: str | os.PathLike[str] | Axis) -> Axis:
@@ -206,7 +214,7 @@ class Album:
             last = (
                 evidence,
                 population,
-                estimator.fit(evidence.observations(self.gatherer.vocabulary), population),
+                estimator.fit(evidence.observations(self.gatherer.vocabulary, self.key), population),
             )
         self._posterior = last
         return last[2]
@@ -222,7 +230,8 @@ class Album:
             known is not vectors and (len(vectors) > 1.25 * len(known) or not self.missing(view))
         ):
             by_path = np.argsort(vectors.owners, kind="stable")  # the same sample, however indexing went
-            population = Population.of(vectors.matrix[by_path[:: 1 + len(vectors) // _POPULATION_SAMPLE]])
+            sample = np.linspace(0, len(vectors) - 1, min(len(vectors), MOST_ROWS)).astype(int)
+            population = Population.of(vectors.matrix[by_path[sample]])
             self._populations[view] = vectors, population
         return population
 

@@ -14,6 +14,7 @@ from rankviz.album.vectors import Vectors, VectorTable
 from rankviz.encoders.base import EXACT, Encoder
 from rankviz.encoders.devices import best_device
 from rankviz.encoders.runtimes import VARIANTS, choose_variant
+from rankviz.errors import RankvizError
 from rankviz.jobs import Progress, map_on_threads, usable_cores
 from rankviz.photos.files import Listing, list_files
 
@@ -152,6 +153,8 @@ class Catalog:
             progress.advance(len(batch))
 
     def _commit(self, recipe: Recipe, photos: list[int], results: list[Indexed]) -> None:
+        if self.prefix and not all(result.lasting for result in results) and not os.path.isdir(self.prefix):
+            raise RankvizError(f"{self.prefix} is gone. Plug its drive in and go on; finished work is kept.")
         pairs = list(zip(photos, results, strict=True))
         self.store.commit(
             recipe.space, [(self.file(p), self.listing.stamps[p], result) for p, result in pairs]

@@ -76,9 +76,14 @@ def _views_of(data: bytes, recipe: Recipe, result: Indexed) -> list[Image.Image]
     if recipe.view == "faces":
         from rankviz.photos import faces
 
-        photo = decode(data, None if recipe.variant == EXACT else faces.DECODE_SIDE)
+        # Every variant searches the same pixels, so that a face has the same number in all of them.
+        photo = decode(data, faces.SEARCH_SIDE)
         result.boxes = faces.find_faces(photo, recipe.cache)
-        crops = [faces.crop_face(photo, box) for box in result.boxes]
+        source = photo
+        if len(result.boxes) and min(photo.size) == faces.SEARCH_SIDE:
+            wanted = None if recipe.variant == EXACT else faces.side_for_crops(result.boxes)
+            source = photo if wanted and wanted <= faces.SEARCH_SIDE else decode(data, wanted)
+        crops = [faces.crop_face(source, box) for box in result.boxes]
         result.thumbnails = {face: thumbnail_of(crop) for face, crop in enumerate(crops)}
         result.thumbnails[WHOLE_PHOTO] = thumbnail_of(photo)
         return crops

@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 from rankviz.album.catalog import Catalog
 from rankviz.album.pictures import Pictures, is_id
 from rankviz.album.store import Store
-from rankviz.axes.evidence import Answer, Evidence, Example, Labels, Placement, Prompt, Start, View
+from rankviz.axes.evidence import Answer, Evidence, Example, Labels, Prompt, Start, View
 from rankviz.axes.labels import summarise_labels
 from rankviz.axes.presets import Preset
 from rankviz.axes.prompts import prompt_direction, vocabulary_directions
@@ -85,8 +86,7 @@ class Gatherer:
         elif is_id(typed):
             file, _ = Pictures(catalog.store).original(typed)
         else:
-            finder = self._finder(self._folder, Path.cwd(), anywhere=not os.path.dirname(typed))
-            file = finder.find(os.path.expanduser(typed)) or finder.find(typed.replace("\\", "/"))
+            file = self._finder(self._folder, Path.cwd()).find(os.path.expanduser(typed))
         if file is None:
             raise RankvizError(
                 f"There is no photo “{typed}”, in the album or outside it. Give its full path."
@@ -97,9 +97,9 @@ class Gatherer:
             raise RankvizError(f"{os.path.basename(file)} cannot be used: {single.skipped[file]}.")
         return single, 0
 
-    def _finder(self, *folders: Path, anywhere: bool = True) -> PathFinder:
+    def _finder(self, *folders: Path) -> PathFinder:
         catalog = self._catalog()
-        return PathFinder(folders, map(catalog.file, range(len(catalog.paths) if anywhere else 0)))
+        return PathFinder(folders, catalog.paths, catalog.prefix)
 
     def labels(self, source: LabelSource, view: View, progress: Progress) -> Labels:
         """Rows marked as test are left out, so that they can judge the axis."""
@@ -111,11 +111,20 @@ class Gatherer:
             table = LabelFile("labels", [row for row in rows if row.path not in unusable], unusable)
             finder = self._finder(self._folder, Path.cwd())
         elif isinstance(source, tuple):
-            table, finder = parse_labels(source[1], source[0]), self._finder(self._folder)
+            # A browser does not say where the file lay. It is usually in the album, or just above it.
+            table = parse_labels(source[1], source[0])
+            finder = self._finder(self._folder, *self._folder.parents[:2])
         else:
             table, finder = read_label_file(source), self._finder(Path(source).resolve().parent, self._folder)
         rows = [row for row in table.rows if row.split != "test"]
-        files = [finder.find(row.path) for row in rows]
+        file_of = dict(
+            zip(
+                paths := [*(row.path for row in table.rows), *table.unusable],
+                finder.find_all(paths),
+                strict=True,
+            )
+        )
+        files = [file_of[row.path] for row in rows]
         vector_of, left_out = self._vectors_of(list(filter(None, files)), view, progress)
         usable = [
             (vector_of[file], row.label) for row, file in zip(rows, files, strict=True) if file in vector_of
@@ -143,22 +152,32 @@ class Gatherer:
         }
         return found, [os.path.basename(file) for file in dict.fromkeys(files) if file not in found]
 
-    def in_view(self, evidence: Evidence, view: View) -> Evidence:
-        """The same evidence, with its photos seen whole or by their main face."""
+    def in_view(self, evidence: Evidence, view: View) -> tuple[Evidence, str | None]:
+        """The evidence with its photos seen whole or by their main face, and a note of what cannot follow."""
         if view == evidence.view:
-            return evidence
-
-        def again(example: Example) -> Example:
-            return self.example(example.id, view)
-
-        return replace(
+            return evidence, None
+        seen: dict[str, Example] = {}
+        for example in evidence.examples:
+            with suppress(RankvizError):  # it shows no face, or its file is gone
+                seen[example.id] = self.example(example.id, view)
+        moved = replace(
             evidence,
             view=view,
-            low=tuple(map(again, evidence.low)),
-            high=tuple(map(again, evidence.high)),
-            answers=tuple(Answer(again(a.lower), again(a.higher), a.same) for a in evidence.answers),
-            placements=tuple(Placement(again(p.photo), p.percentile) for p in evidence.placements),
+            low=tuple(seen[photo.id] for photo in evidence.low if photo.id in seen),
+            high=tuple(seen[photo.id] for photo in evidence.high if photo.id in seen),
+            answers=tuple(
+                Answer(seen[answer.lower.id], seen[answer.higher.id], answer.same)
+                for answer in evidence.answers
+                if {answer.lower.id, answer.higher.id} <= seen.keys()
+            ),
+            placements=(),
+            labels=None,
         )
+        names = list(dict.fromkeys(example.name for example in evidence.examples if example.id not in seen))
+        lost = [f"{some_of(names)} (no face, or no file)"] * bool(names)
+        lost += ["the photos that you dragged into place"] * bool(evidence.placements)
+        lost += [f"{evidence.labels.name} (load it again)"] if evidence.labels else []
+        return moved, f"Left out in this view: {'; '.join(lost)}." if lost else None
 
 
 def _notes(*groups: tuple[str, list[str]]) -> tuple[str, ...]:

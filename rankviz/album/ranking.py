@@ -127,6 +127,10 @@ class Ranking:
     def keeping(self, positions: np.ndarray | Sequence[int]) -> Ranking:
         return replace(self, rows=self.rows[positions], scores=self.scores[positions])
 
+    @property
+    def faceless_count(self) -> int:
+        return int(np.count_nonzero(self.vectors.looked_at) - np.count_nonzero(self.vectors.faces == 0))
+
     @functools.cached_property
     def faceless(self) -> list[RankedPhoto]:
         """On an axis of faces, the photos that show none. They have no score and no percentile."""
@@ -178,7 +182,7 @@ class Ranking:
 def _scores(vectors: Vectors, scorer: Scorer) -> np.ndarray:
     if not len(vectors):
         return np.empty(0, np.float32)
-    if isinstance(scorer, Axis):
+    if isinstance(scorer, Axis) and not scorer.head:
         return vectors.times(scorer.vector)
     scores = np.asarray(scorer(vectors.matrix), np.float32).reshape(-1)
     if len(scores) != len(vectors) or not np.isfinite(scores).all():

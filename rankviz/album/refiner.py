@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rankviz.album.album import Album
 
 _CANDIDATES = 2000
+_NEIGHBOUR_GAP = 10  # percentiles
 
 
 class Refiner:
@@ -48,7 +49,7 @@ class Refiner:
             index for index, photo in enumerate(ranking.photos[positions].tolist()) if contents[photo] in seen
         }
         candidates = ranking.vectors.matrix[ranking.rows[positions]]
-        pair = self._album.posterior(self._evidence).choose_pair(candidates, self._random, avoid)
+        pair = self._album.posterior(self.axis.evidence).choose_pair(candidates, self._random, avoid)
         first, second = (ranking[int(positions[index])] for index in self._random.permutation(pair))
         self._offered |= {first.id, second.id}
         return first, second
@@ -58,7 +59,7 @@ class Refiner:
         if low.key == high.key:
             raise RankvizError("Those are the same photo. Compare two different ones.")
         foreseen = None if same else bool(self.axis(low.vector) < self.axis(high.vector))
-        evidence = self._evidence
+        evidence = self.axis.evidence
         return self._refit(replace(evidence, answers=(*evidence.answers, Answer(low, high, same, foreseen))))
 
     def same(self, first: PhotoName, second: PhotoName) -> Axis:
@@ -68,18 +69,20 @@ class Refiner:
         """Say where in this album a photo belongs."""
         if not 0 <= percentile <= 100:
             raise RankvizError("A percentile lies between 0 and 100.")
-        example, evidence = self._example(photo), self._evidence
+        example, evidence = self._example(photo), self.axis.evidence
         others = (placed for placed in evidence.placements if placed.photo.key != example.key)
-        return self._refit(replace(evidence, placements=(*others, Placement(example, percentile))))
+        ranking, neighbours = self._album.rank(self.axis, index=False), []
+        for place in (percentile - _NEIGHBOUR_GAP, percentile + _NEIGHBOUR_GAP):
+            other = ranking.at(place)
+            apart = 0 <= place <= 100 and other.id != example.id
+            neighbours.append(self._album.example(other.id, self.axis.view, other.face) if apart else None)
+        placement = Placement(example, percentile, self._album.key, *neighbours)
+        return self._refit(replace(evidence, placements=(*others, placement)))
 
     def undo(self) -> Axis:
         if len(self._history) > 1:
             self._history.pop()
         return self.axis
-
-    @property
-    def _evidence(self) -> Evidence:
-        return self.axis.evidence or Evidence.starting_at(self.axis.vector, self.axis.title)
 
     def _example(self, photo: PhotoName) -> Example:
         """The face that the ranking shows for this photo."""

@@ -2,6 +2,7 @@
 
 import functools
 import sys
+import threading
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from rankviz.encoders.devices import best_device
 
 _GPU_CAPABILITIES = ((7, 0), (9, 0))  # what the faiss-gpu wheel is built for; others abort the process
 _GPU_MOST_RESULTS = 2048
+_gpu_lock = threading.Lock()  # FAISS's GPU resources serve one thread at a time
 
 
 def nearest(queries: np.ndarray, matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -21,7 +23,8 @@ def nearest(queries: np.ndarray, matrix: np.ndarray, count: int) -> tuple[np.nda
     import faiss
 
     if count <= _GPU_MOST_RESULTS and (gpu := _gpu()):
-        return faiss.knn_gpu(gpu, queries, matrix, count, metric=faiss.METRIC_INNER_PRODUCT)
+        with _gpu_lock:
+            return faiss.knn_gpu(gpu, queries, matrix, count, metric=faiss.METRIC_INNER_PRODUCT)
     return faiss.knn(queries, matrix, count, metric=faiss.METRIC_INNER_PRODUCT)
 
 

@@ -19,6 +19,7 @@ _MIGRATIONS = [
     """
     CREATE TABLE axes (key TEXT PRIMARY KEY, name TEXT NOT NULL, json BLOB NOT NULL);
     CREATE TABLE settings (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+    CREATE TABLE results (key TEXT PRIMARY KEY, finished REAL NOT NULL, json BLOB NOT NULL);
     CREATE TABLE albums (folder BLOB PRIMARY KEY, opened REAL NOT NULL)
     """
 ]
@@ -46,6 +47,15 @@ class SavedAxes:
         axis = axis.named(axis.name if name is None else name)
         self._database.query("REPLACE INTO axes VALUES (?, ?, ?)", _key(axis.name), axis.name, axis.to_json())
         return axis
+
+    def add(self, axis: Axis, name: str | None = None) -> Axis:
+        """Under a free name, so that it replaces nothing."""
+        wanted = free = (axis.name if name is None else name)[:80]
+        copies = 1
+        while free in self:
+            copies += 1
+            free = f"{wanted} ({copies})"
+        return self.save(axis, free)
 
     def delete(self, name: str) -> None:
         if not self._database.query("DELETE FROM axes WHERE key = ? RETURNING 1", _key(name)):

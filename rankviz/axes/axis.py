@@ -9,13 +9,15 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rankviz.axes.evidence import Evidence, View
+from rankviz.axes.evidence import Evidence, Start, View
+from rankviz.axes.head import Head
 from rankviz.errors import RankvizError
 
 FORMAT = 1
 MAX_BYTES = 50_000_000
 MAX_NAME = 100
 _RECENT_ANSWERS = 20
+_BARE_TRUST = 0.7
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,16 @@ class Axis:
     name: str = ""
     low_name: str = "low"
     high_name: str = "high"
+    head: Head | None = field(default=None, repr=False)  # a trained model that scores in place of `vector`
+
+    def __post_init__(self) -> None:
+        if self.vector.size and not self.evidence:  # a bare vector is a start to refine, like a preset
+            object.__setattr__(
+                self, "evidence", replace(self.evidence, start=Start(self.title, self.vector, _BARE_TRUST))
+            )
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
-        return vectors @ self.vector
+        return self.head(vectors) if self.head else vectors @ self.vector
 
     @property
     def view(self) -> View:
@@ -72,10 +81,16 @@ class Axis:
 
     def swapped(self) -> "Axis":
         evidence = self.evidence.swapped()
-        return Axis(self.encoder, -self.vector, evidence, self.name, self.high_name, self.low_name)
+        head = self.head and replace(self.head, sign=-1 if self.head.sign > 0 else 1)
+        named_by_evidence = (self.low_name, self.high_name) == self.evidence.end_names()
+        low, high = evidence.end_names() if named_by_evidence else (self.high_name, self.low_name)
+        return Axis(self.encoder, -self.vector, evidence, self.name, low, high, head)
 
     def to_json(self) -> bytes:
-        return msgspec.json.encode(_File(FORMAT, self), enc_hook=pack_array)
+        """It holds the example photos' names and vectors, and no folder or pixels."""
+        labels = self.evidence.labels and replace(self.evidence.labels, notes=())
+        axis = replace(self, evidence=replace(self.evidence, labels=labels))
+        return msgspec.json.encode(_File(FORMAT, axis), enc_hook=pack_array)
 
     @staticmethod
     def from_json(data: bytes | str) -> "Axis":
@@ -93,7 +108,8 @@ class Axis:
 
     def _check_shapes(self) -> None:
         shapes = {vector.shape for vector in (self.vector, *self.evidence.vectors)}
-        if len(shapes) > 1 or self.vector.ndim != 1 or not self.vector.any():
+        head_fits = not self.head or self.head.fits(self.vector.size)
+        if len(shapes) > 1 or not head_fits or self.vector.ndim != 1 or not self.vector.any():
             raise RankvizError("That axis file is damaged: its vectors are empty or differ in length.")
 
     def save(self, file: str | os.PathLike[str]) -> None:

@@ -64,8 +64,21 @@ class Answer:
 
 @dataclass(frozen=True, eq=False)
 class Placement:
+    """A photo dragged to a percentile. In any other album, it says only that it lies between two others."""
+
     photo: Example
     percentile: float
+    album: str
+    below: Example | None
+    above: Example | None
+
+    @property
+    def as_answers(self) -> list[Answer]:
+        pairs = ((self.below, self.photo), (self.photo, self.above))
+        return [Answer(lower, higher) for lower, higher in pairs if lower and higher]
+
+    def swapped(self) -> "Placement":
+        return Placement(self.photo, 100 - self.percentile, self.album, self.above, self.below)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +93,6 @@ class Evidence:
     view: View = "photo"
     face: FaceRule = "main"
     chosen_faces: dict[str, int] = field(default_factory=dict)  # photo id → the face that counts there
-
-    @classmethod
-    def starting_at(cls, direction: np.ndarray, name: str, trust: float = 0.7) -> "Evidence":
-        return cls(start=Start(name, direction, trust))
 
     def __bool__(self) -> bool:
         ordered = any(not answer.same for answer in self.answers)
@@ -101,6 +110,7 @@ class Evidence:
             *(part.direction for part in directed if part),
             *(end for prompt in self.prompts for end in np.atleast_2d(prompt.ends)),
             *(photo.vector for photo in self.examples),
+            *(photo.vector for placed in self.placements for photo in (placed.below, placed.above) if photo),
         ]
 
     def end_names(self) -> tuple[str, str]:
@@ -138,13 +148,14 @@ class Evidence:
             answers=tuple(
                 replace(answer, lower=answer.higher, higher=answer.lower) for answer in self.answers
             ),
-            placements=tuple(
-                replace(placed, percentile=100 - placed.percentile) for placed in self.placements
-            ),
+            placements=tuple(placement.swapped() for placement in self.placements),
             face=opposite[self.face],
         )
 
-    def observations(self, vocabulary: np.ndarray | None) -> Observations:
+    def observations(self, vocabulary: np.ndarray | None, album: str) -> Observations:
+        placements = [placed for placed in self.placements if placed.album == album]
+        elsewhere = (placed for placed in self.placements if placed.album != album)
+        answers = [*self.answers, *(answer for placed in elsewhere for answer in placed.as_answers)]
         return Observations(
             low=stacked(self.low),
             high=stacked(self.high),
@@ -152,11 +163,11 @@ class Evidence:
             labels=self.labels.summary if self.labels else None,
             start=self.start.direction if self.start else None,
             start_trust=self.start.trust if self.start else 0.0,
-            lower=stacked(tuple(answer.lower for answer in self.answers)),
-            higher=stacked(tuple(answer.higher for answer in self.answers)),
-            same=np.array([answer.same for answer in self.answers], bool),
-            placed=stacked(tuple(placement.photo for placement in self.placements)),
-            places=np.array([placement.percentile / 100 for placement in self.placements]),
+            lower=stacked(tuple(answer.lower for answer in answers)),
+            higher=stacked(tuple(answer.higher for answer in answers)),
+            same=np.array([answer.same for answer in answers], bool),
+            placed=stacked(tuple(placement.photo for placement in placements)),
+            places=np.array([placement.percentile / 100 for placement in placements]),
             vocabulary=vocabulary,
         )
 

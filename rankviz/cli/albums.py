@@ -48,9 +48,7 @@ def prepare() -> None:
         encoder.download(progress)
         verdict = IntegerModel(Workspace.default().cache).prepare(encoder.weights(), progress)
     outcome = "is used" if verdict.passed else "is not used"
-    say(
-        f"{verdict.variant} {outcome}: {verdict.speed_up:.1f}x as fast as float32, cosine {verdict.cosine:.4f}."
-    )
+    say(f"{verdict.variant} {outcome}: {verdict.speed_up:.1f}x float32's speed, cosine {verdict.cosine:.4f}.")
 
 
 @app.command()
@@ -83,6 +81,10 @@ def rank(
             "Say what to sort by: --axis, --low and --high, --low-text and --high-text, or --labels."
         )
     album = Album.open(folder, encoder=encoder, exact=exact, index=False)
+    if strip:
+        from rankviz.export.strip import picture_format
+
+        picture_format(strip.suffix)
     for file in (strip, csv):
         check_output(file, overwrite)
     if save and save in album.workspace.axes and save != axis and not overwrite:

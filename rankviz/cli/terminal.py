@@ -1,5 +1,6 @@
 """What the commands share: common options, and progress and notes on stderr."""
 
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -23,7 +24,8 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what alrea
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    over_progress = f"\r{'':{shutil.get_terminal_size().columns - 1}}\r" if sys.stderr.isatty() else ""
+    print(over_progress + printable(message), file=sys.stderr)
 
 
 def describe(status: Status) -> str:

@@ -1,6 +1,6 @@
 """Pixels or text → unit vectors."""
 
 from rankviz.encoders.base import Encoder
-from rankviz.encoders.table import DEFAULT_ENCODER, PAPER_ENCODERS, load_encoder
+from rankviz.encoders.table import DEFAULT_ENCODER, PAPER_ENCODERS, EncoderLike, load_encoder
 
-__all__ = ["DEFAULT_ENCODER", "PAPER_ENCODERS", "Encoder", "load_encoder"]
+__all__ = ["DEFAULT_ENCODER", "PAPER_ENCODERS", "Encoder", "EncoderLike", "load_encoder"]

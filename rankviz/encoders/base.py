@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from rankviz.errors import RankvizError
-from rankviz.jobs import Progress
+from rankviz.jobs import Cancelled, Progress
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -43,6 +44,12 @@ class Network:
     mean: tuple[float, ...]
     std: tuple[float, ...]
 
+    @functools.cached_property
+    def side(self) -> int:
+        from PIL import Image
+
+        return self.to_input_size(Image.new("RGB", (64, 64))).height
+
 
 class Encoder:
     has_text = False
@@ -61,6 +68,16 @@ class Encoder:
     def short_side(self) -> int | None:
         """The size that the model scales a photo's short side to, if a photo may be decoded that small."""
         return None
+
+    @property
+    def downloaded(self) -> bool:
+        stop_at_once = Progress()
+        stop_at_once.cancel()
+        try:
+            self.download(stop_at_once)
+        except Cancelled:
+            return False
+        return True
 
     def download(self, progress: Progress) -> None:
         """Fetch the weights unless they are on this machine."""

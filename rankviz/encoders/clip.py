@@ -60,7 +60,7 @@ class ClipEncoder(Encoder):
     def download(self, progress: Progress) -> None:
         self.weights(progress)
         if self.is_default:
-            hub_file(_DEFAULT_REPOSITORY, "tokenizer.json")
+            hub_file(_DEFAULT_REPOSITORY, "tokenizer.json", progress=progress.quiet())
 
     def model(self, untrained_seed: int | None = None) -> tuple[Any, Any]:
         """A fresh open_clip model, and its own preprocessing."""

@@ -32,6 +32,7 @@ def _download(repository: str, names: tuple[str, ...], progress: Progress) -> Pa
         def update(self, n: float | None = 1) -> None:
             progress.advance((n or 0) / 1e6)
 
+    progress.begin("Downloading the model, once", unit="MB")
     for name in names:
         try:
             return Path(hf_hub_download(repository, name, tqdm_class=Reporter))

@@ -14,6 +14,8 @@ from rankviz.onnx_models.graph import Graph
 _SMOOTHING = 0.5  # how much of a channel's range moves into the weights
 _GELU_FLOOR = 0.17  # QuickGELU never falls below minus this
 _GELU_ZERO = 24  # the level that stands for 0 after it
+# The first two are the most sensitive to rounding; the last three see only the class token.
+_KEPT_IN_FLOAT = (".0.attn.in_proj", ".0.mlp.c_fc", ".11.attn.out_proj", ".11.mlp.c_fc", ".11.mlp.c_proj")
 _HEADROOM = 1.15  # clipping costs far more than a coarser step
 
 
@@ -36,6 +38,8 @@ class IntegerLayers(FloatLayers):
         self, layer: str, x: str, weight: np.ndarray, norm: tuple[np.ndarray, np.ndarray] | None
     ) -> Linear:
         self._tick()
+        if layer.endswith(_KEPT_IN_FLOAT):
+            return super().feed(layer, x, weight, norm)
         if layer.endswith("c_proj"):
             return self._scaled_by_token(x, weight, self._samples[layer])
         return self._scaled_once(x, weight, self._samples[layer], norm)

@@ -44,6 +44,31 @@ def standardise(pixels: Any, network: Network) -> Any:
     return ((pixels / 255 - mean) / std).permute(0, 3, 1, 2)
 
 
+def resize_for_crop(side: int) -> Callable[[Image.Image], Image.Image]:
+    """OrdinalCLIP squashes a photo to 256 × 256 and crops 224 × 224 from it."""
+    return lambda image: image.resize((side * 8 // 7,) * 2, Image.Resampling.BILINEAR)
+
+
+def resize_then_crop(side: int) -> Callable[[Image.Image], Image.Image]:
+    margin = (side * 8 // 7 - side) // 2
+    return lambda image: resize_for_crop(side)(image).crop((margin, margin, margin + side, margin + side))
+
+
+class Projected(torch.nn.Module):
+    """An image encoder to train: unit vectors, after a linear layer if a `width` is given."""
+
+    def __init__(self, network: Network, width: int | None = None) -> None:
+        super().__init__()
+        self.backbone, self.projection = network.module, torch.nn.Identity()
+        if width:
+            with torch.no_grad():
+                own_width = self.backbone(torch.zeros(1, 3, network.side, network.side)).shape[1]
+            self.projection = torch.nn.Linear(own_width, width)
+
+    def forward(self, pixels: Any) -> Any:
+        return torch.nn.functional.normalize(self.projection(self.backbone(pixels)).float())
+
+
 class TorchTower:
     def __init__(self, network: Network, half: bool = False) -> None:
         self._network = network

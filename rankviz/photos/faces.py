@@ -7,15 +7,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from rankviz.photos.decode import scaled_size
 from rankviz.photos.mtcnn import Mtcnn
 
-DECODE_SIDE = 640
 MAX_FACES = 30
-_SEARCH_SIDE = 480
+SEARCH_SIDE = 480
 _SMALLEST_FACE = 20  # pixels at the search size: a 24th of the photo's short side
 _LEAST_CONFIDENCE = 0.95
-_CROP_SIDE = 224
+_CROP_SIDE, _ENOUGH_PIXELS, _LARGEST_DECODE = 224, 128, 1500
 # UTKFace's frame, in heights of the detector's box: its side, and how far its centre lies below the box's.
 _FRAME_SIDE, _FRAME_DROP = 0.93, 0.055
 
@@ -25,8 +23,6 @@ _loading = threading.Lock()
 
 def find_faces(photo: Image.Image, cache: Path) -> np.ndarray:
     """(faces, 4) left, top, right and bottom as shares of the photo, the main face first."""
-    if min(photo.size) > _SEARCH_SIDE:
-        photo = photo.resize(scaled_size(photo.size, _SEARCH_SIDE), Image.Resampling.BILINEAR, reducing_gap=2)
     with _loading:
         detector = _detector(cache)
     boxes = detector.detect(photo, _SMALLEST_FACE, _LEAST_CONFIDENCE) / np.tile(photo.size, 2)
@@ -37,6 +33,11 @@ def _prominence(boxes: np.ndarray) -> np.ndarray:
     """Size decides; of two faces of about one size, the more central leads."""
     off_centre = np.linalg.norm((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5, axis=1)
     return (boxes[:, 3] - boxes[:, 1]) * (1 - 0.4 * off_centre)
+
+
+def side_for_crops(boxes: np.ndarray) -> int:
+    """The short side at which the smallest face has enough pixels."""
+    return min(int(_ENOUGH_PIXELS / max((boxes[:, 3] - boxes[:, 1]).min(), 1e-3)), _LARGEST_DECODE)
 
 
 def crop_face(photo: Image.Image, box: np.ndarray) -> Image.Image:

@@ -114,6 +114,11 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
     return listing
 
 
+def holds_photos(folder: Path) -> bool:
+    """A quick guess: it stops at the first name that looks like a photo's."""
+    return any(suffix_of(name) in PHOTO_SUFFIXES for _, _, names in os.walk(folder) for name in names)
+
+
 def _leads_above(entry: os.DirEntry[str], album: Path) -> bool:
     """A link to a folder that contains the album is a loop, and would pull in all its neighbours."""
     return entry.is_symlink() and album.is_relative_to(os.path.realpath(entry.path))

@@ -1,8 +1,10 @@
 """Find the photo that a typed path means."""
 
+import functools
 import os
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 
@@ -11,20 +13,43 @@ def loosely(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
 
 
-class PathFinder:
-    """Finds the photo that a typed path means: beside the label file first, then among known photos."""
+def _parts(path: str) -> list[str]:
+    return [part for part in loosely(path).replace("\\", "/").split("/") if part not in ("", ".", "..")]
 
-    def __init__(self, folders: Iterable[Path], known: Iterable[str] = ()) -> None:
-        self._folders = list(folders)
-        self._known = known
-        self._by_name: dict[str, list[str]] | None = None
+
+class PathFinder:
+    """Looks from each of `folders` in turn, then among the `known` paths, which start at `root`."""
+
+    def __init__(self, folders: Iterable[Path], known: Iterable[str] = (), root: str = "") -> None:
+        self._folders, self._known, self._root = list(folders), known, root
         self._entries: dict[str, dict[str, list[str]]] = {}
 
     def find(self, typed: str) -> str | None:
         for folder in self._folders:
             if found := self._on_disk(os.path.abspath(os.path.join(folder, typed)), os.path.isfile):
                 return found
-        return self._by_ending(typed)
+        parts = _parts(typed)
+        endings = [path for path in self._named(parts) if _parts(self._root + path)[-len(parts) :] == parts]
+        return self._root + endings[0] if len(endings) == 1 else None
+
+    def find_all(self, typed: Sequence[str]) -> list[str | None]:
+        """Also follows an album that has moved or been renamed, where no photo is then claimed twice."""
+        found = {path: self.find(path) for path in typed}
+        guesses = {path: self._under_another_root(path) for path, file in found.items() if file is None}
+        claims = Counter([*found.values(), *guesses.values()])
+        return [found[path] or (guesses[path] if claims[guesses[path]] == 1 else None) for path in typed]
+
+    def _under_another_root(self, typed: str) -> str | None:
+        parts = _parts(typed)
+        matches = [path for path in self._named(parts) if parts[-len(_parts(path)) :] == _parts(path)]
+        return self._root + matches[0] if len(matches) == 1 else None
+
+    def _named(self, parts: list[str]) -> list[str]:
+        return self._by_name.get(parts[-1], []) if parts else []
+
+    @functools.cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return _grouped(self._known, lambda path: loosely(os.path.basename(path)))
 
     def _on_disk(self, path: str, exists: Callable[[str], bool]) -> str | None:
         if exists(path):
@@ -33,22 +58,11 @@ class PathFinder:
         if not name or not (folder := self._on_disk(parent, os.path.isdir)):
             return None
         if folder not in self._entries:
-            self._entries[folder] = _grouped(os.listdir(folder), loosely)
+            self._entries[folder] = _grouped(
+                os.listdir(folder) if os.access(folder, os.R_OK) else (), loosely
+            )
         matches = self._entries[folder].get(loosely(name), [])
         return found if len(matches) == 1 and exists(found := os.path.join(folder, matches[0])) else None
-
-    def _by_ending(self, typed: str) -> str | None:
-        """The one known photo whose path ends as this one does: the label file may have moved."""
-        if self._by_name is None:
-            self._by_name = _grouped(self._known, lambda path: loosely(os.path.basename(path)))
-        parts = [part for part in loosely(typed).split("/") if part not in ("", ".", "..")]
-        candidates = self._by_name.get(parts[-1], []) if parts else []
-        for depth in range(2, len(parts) + 1):
-            if len(candidates) > 1:
-                candidates = [
-                    c for c in candidates if list(Path(loosely(c)).parts[-depth:]) == parts[-depth:]
-                ]
-        return candidates[0] if len(candidates) == 1 else None
 
 
 def _grouped(items: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:

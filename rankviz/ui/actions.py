@@ -27,7 +27,9 @@ def _without(items: Sequence[Item], index: int) -> tuple[Item, ...]:
 
 def _album_with_model(session: Session) -> Album:
     """Waiting for a download inside a request would freeze its progress bar."""
-    if session.job and session.job.running and session.job.progress.status.unit == "MB":
+    if not session.encoder.downloaded:
+        if not session.busy:
+            session.index(first=session.encoder.download)
         raise RankvizError("The model is still downloading. Try again when it has arrived.")
     return session.album
 
@@ -98,6 +100,12 @@ def add_example(session: Session, end: End, id: PhotoId, face: Index | None = No
 @endpoint("upload", "example")
 def upload_example(session: Session, data: bytes, name: Text, end: End) -> None:
     album = _album_with_model(session)
+    from rankviz.photos.decode import THUMBNAIL_SIDE, UnreadablePhoto, decode
+
+    try:
+        decode(data, THUMBNAIL_SIDE)  # so that a file that is no photo is not kept
+    except UnreadablePhoto as error:
+        raise RankvizError(f"{name} cannot be used: {error}.") from None
     _add(session, end, album.example(session.workspace.keep_upload(name, data), session.draft.evidence.view))
 
 
@@ -117,13 +125,15 @@ def set_words(session: Session, low: Text, high: Text) -> None:
 
 @endpoint("upload", "labels")
 def upload_labels(session: Session, data: bytes, name: Text) -> None:
-    album, view = session.album, session.draft.evidence.view
+    album = session.album
 
     def fit_labels(progress: Progress) -> None:
-        labels = album.labels((name, data), view, progress)
-        with session.lock:
-            progress.check()
-            session.edit(replace(session.draft.evidence, labels=labels))
+        while True:  # again, if the view is switched meanwhile
+            labels = album.labels((name, data), view := session.draft.evidence.view, progress)
+            with session.lock:
+                progress.check()
+                if view == session.draft.evidence.view:
+                    return session.edit(replace(session.draft.evidence, labels=labels))
 
     session.index(first=fit_labels)
 
@@ -171,7 +181,8 @@ def redo(session: Session) -> None:
 @action
 def set_view(session: Session, view: View) -> None:
     if view != session.draft.evidence.view:
-        session.edit(session.album.gatherer.in_view(session.draft.evidence, view))
+        evidence, session.notice = session.album.gatherer.in_view(session.draft.evidence, view)
+        session.edit(evidence)
 
 
 def _keep_direction(session: Session, face: FaceRule, chosen: dict[str, int]) -> None:
@@ -256,9 +267,12 @@ def use_saved(session: Session, name: Text) -> None:
 
 
 @action
-def save(session: Session, name: Text) -> None:
+def save(session: Session, name: Text, overwrite: bool = False) -> None:
+    if name in session.workspace.axes and not overwrite:
+        raise RankvizError(f"An axis named “{name}” exists. Choose another name.")
     session.history.current = replace(session.draft, axis=session.workspace.axes.save(session.axis, name))
     session.draft_changed()
+    session.refit_when_indexed()
 
 
 @action
@@ -268,15 +282,9 @@ def delete_saved(session: Session, name: Text) -> None:
 
 @endpoint("upload", "axis")
 def import_axis(session: Session, data: bytes, name: Text) -> None:
-    """Saved under a free name, so that it replaces nothing."""
     axis, saved = session.album.checked(Axis.from_json(data)), session.workspace.axes
     session.album.rank(axis, index=False)  # refuses a vector of the wrong length
-    wanted = free = (axis.name or name.removesuffix(".json"))[:80]
-    copies = 1
-    while free in saved:
-        copies += 1
-        free = f"{wanted} ({copies})"
-    session.adopt(Draft(saved.save(axis, free)))
+    session.adopt(Draft(saved.add(axis, axis.name or name.removesuffix(".json"))))
 
 
 @action
@@ -286,6 +294,7 @@ def pin(session: Session) -> None:
     if len(session.sheet) >= MAX_PINNED:
         raise RankvizError(f"A sheet holds at most {MAX_PINNED} axes. Take one off first.")
     session.set_sheet([*session.sheet, Pinned(session.axis)])
+    session.refit_when_indexed()
 
 
 @action

@@ -90,7 +90,7 @@ def suggestions(session: Session) -> list[Json]:
 @endpoint("query", locks=False)
 def warm_up(session: Session) -> None:
     """Loads the text model while the user is still typing."""
-    if session.encoder.has_text and not session.busy:
+    if session.encoder.has_text and not session.busy and session.encoder.downloaded:
         session.encoder.embed_text(["a photo"])
 
 

@@ -21,6 +21,7 @@ from rankviz.axes.evidence import Evidence, View
 from rankviz.encoders import Encoder, load_encoder
 from rankviz.errors import EXPECTED, RankvizError, explain
 from rankviz.jobs import Job, Progress
+from rankviz.photos.files import holds_photos
 from rankviz.ui.draft import Draft, History
 
 # While indexing runs, the order on screen holds still until the album has grown this much, or for this long.
@@ -75,6 +76,8 @@ class Session:
         self.sheet = [Pinned(axis) for axis in self._recall("sheet", list[Axis]) or []]
         self._order: Order | None = None
         self._indexing: list[View] = []
+        self._first: Callable[[Progress], None] | None = None
+        self._unsettled: list[Axis] = []  # saved or pinned while fitted to a part of the album
 
     @property
     def album(self) -> Album:
@@ -99,10 +102,14 @@ class Session:
         return bool(self.job and self.job.running)
 
     def open(self, folder: str | Path) -> None:
-        self.opened = Album.open(
+        album = Album.open(
             folder, workspace=self.workspace, encoder=self.encoder, exact=self.exact, index=False
         )
-        self._order = self.refining = None
+        if not holds_photos(album.folder):  # said at once, and the open album stays
+            album.scan()
+        self.opened = album
+        self._order = self.refining = self._first = None
+        self._unsettled = []
         self.sheet = [Pinned(pinned.axis) for pinned in self.sheet]
         self.index(scan=True)
 
@@ -124,8 +131,8 @@ class Session:
     def index(self, *, scan: bool = False, first: Callable[[Progress], None] | None = None) -> None:
         """Takes over from the running job. `first` is other long work, to be done before indexing goes on."""
         album, previous = self.album, self.job
-        views: list[View] = [self.draft.evidence.view, "photo", *(pinned.axis.view for pinned in self.sheet)]
-        self._indexing = views
+        views: list[View] = [self._view_shown, "photo", *(pinned.axis.view for pinned in self.sheet)]
+        self._indexing, self._first = views, first or self._first
 
         def work(progress: Progress) -> None:
             if previous:
@@ -134,13 +141,18 @@ class Session:
             if scan or not album.revision:
                 album.scan(progress)
                 self.workspace.settings.put("ui.album", os.fsencode(album.folder))
-            if first:
+            if pending := self._first:
                 try:
-                    first(progress)
+                    pending(progress)
                 except EXPECTED as error:
                     self.notice = explain(error)
+                if self._first is pending:  # if it was stopped instead, the next job takes it up
+                    self._first = None
             for view in dict.fromkeys(views):
                 album.index(progress, view, scan=False)
+            with self.lock:
+                progress.check()
+                self._settle()
 
         self.stop()
         self.job, self.stopped = Job(work), False
@@ -156,9 +168,26 @@ class Session:
 
     def draft_changed(self) -> None:
         self._remember("draft", self.draft)
-        view = self.draft.evidence.view
+        view = self._view_shown
         if self.opened is not None and view != self._indexing[0] and self._incomplete(view):
             self.index()
+
+    @property
+    def _view_shown(self) -> View:
+        return self.draft.evidence.view if self.draft.usable else "photo"
+
+    def refit_when_indexed(self) -> None:
+        if self.draft.provisional:
+            self._unsettled.append(self.draft.axis)
+
+    def _settle(self) -> None:
+        saved = self.workspace.axes
+        for early in [axis for axis in self._unsettled if not self._incomplete(axis.view)]:
+            final = self.album.fit(early.evidence, like=early)
+            if early.name in saved and saved.get(early.name).to_json() == early.to_json():
+                saved.save(final)
+            self.set_sheet([Pinned(final) if pinned.axis is early else pinned for pinned in self.sheet])
+            self._unsettled.remove(early)
 
     def set_sheet(self, sheet: list[Pinned]) -> None:
         self._remember("sheet", [pinned.axis for pinned in sheet])
@@ -186,8 +215,7 @@ class Session:
         return order
 
     def _due(self, order: Order) -> bool:
-        view = order.axis.view if self.draft.usable else "photo"
-        grown = len(self.album.vectors(view)) >= _GROWTH_TO_SHOW * len(order.ranking.vectors)
+        grown = len(self.album.vectors(self._view_shown)) >= _GROWTH_TO_SHOW * len(order.ranking.vectors)
         return grown or not self.busy or time.monotonic() - order.made > _SECONDS_TO_HOLD
 
     def _incomplete(self, view: View) -> bool:

@@ -85,7 +85,7 @@ def _album(session: Session) -> Json:
         "order": order.version,
         "count": len(ranking),
         "files": len(order.by_file or ()),
-        "faceless": len(ranking.faceless) if session.draft.evidence.view == "faces" else 0,
+        "faceless": ranking.faceless_count if session.draft.evidence.view == "faces" else 0,
         "ranked": ranked,
         "strip": [photo(ranking[at], at) for at in _strip_positions(ranking)] if ranked else [],
         "sheet": [_pinned(session, pinned, order.revision) for pinned in session.sheet],

@@ -29,9 +29,11 @@ function drawSaved({ saved }) {
   $("#saved").replaceChildren(...(saved.length ? saved.map(savedRow) : [nothing]));
 }
 
+const loosely = (name) => name.trim().replace(/\s+/g, " ").toLowerCase();
+const nameIsTaken = () => state.saved.map(loosely).includes(loosely($("#save-name").value));
+
 function warnOfReplacing() {
-  const name = $("#save-name").value.trim();
-  $("#save-confirm").textContent = state.saved.includes(name) ? "Replace" : "Save";
+  $("#save-confirm").textContent = nameIsTaken() ? "Replace" : "Save";
 }
 
 function askForName() {
@@ -45,7 +47,7 @@ function askForName() {
 
 async function save(event) {
   event.preventDefault();
-  if (!(await act("save", { name: $("#save-name").value }))) return;
+  if (!(await act("save", { name: $("#save-name").value, overwrite: nameIsTaken() }))) return;
   $("#save-dialog").close();
   toast("Saved under “My axes”.");
 }

@@ -1,0 +1,133 @@
+"""The command that runs the papers' benchmarks."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from rankviz.cli.terminal import Overwrite, check_output, progress_on_stderr, say
+from rankviz.errors import RankvizError
+
+if TYPE_CHECKING:
+    from rankviz.evaluation.report import Report
+
+app = typer.Typer()
+
+
+@app.command("eval")
+def evaluate(
+    dataset: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=PATH", help="Or a label file, or sample.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Add every data set found here.")
+    ] = None,
+    encoder: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="By default, clip-vit-b32.")
+    ] = None,
+    method: Annotated[list[str] | None, typer.Option(metavar="NAME", help="By default, linear.")] = None,
+    study: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A table or figure, or all.")
+    ] = None,
+    budget: Annotated[
+        Literal["quick", "paper"] | None, typer.Option(help="By default, each method's own.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A method's setting.")
+    ] = None,
+    seed: int = 0,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results here as well.")] = None,
+    latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the tables as LaTeX.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained report.")] = None,
+    save: Annotated[bool, typer.Option("--save", help="Save each fitted model as an axis.")] = False,
+    choices: Annotated[bool, typer.Option("--list", help="List the choices, and stop.")] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Measure encoders and methods on labelled photos, and print one CSV row a result.
+
+    Options can be repeated. Finished results are kept, so a stopped run resumes.
+    """
+    from rankviz.evaluation.datasets import find_datasets
+    from rankviz.evaluation.plan import Evaluation
+
+    if choices:
+        return _list_choices()
+    for file in (csv, latex, html):
+        check_output(file, overwrite)
+    found = find_datasets(data) if data else []
+    if data and not found:
+        raise RankvizError(f"No known data set is in {data}. `rankviz eval --list` shows their layouts.")
+    options: dict[str, list[str]] = {}
+    for name, equals, value in (setting.partition("=") for setting in settings or ()):
+        if not equals:
+            raise RankvizError(f"Write --set {name}=VALUE.")
+        options.setdefault(name.strip(), []).append(value.strip())
+    datasets = [*(dataset or ()), *found] or ["sample"]
+    evaluation = Evaluation(
+        datasets,
+        encoder or "clip-vit-b32",
+        method or (),
+        study or (),
+        budget=budget,
+        seed=seed,
+        options=options,
+    )
+    with progress_on_stderr() as step:
+        total = len(evaluation.cells)
+        report = evaluation.run(
+            step=step,
+            on_result=lambda result: say(f"{len(evaluation.results)} of {total}: {repr(result)[1:-1]}"),
+        )
+    for file, render in ((csv, report.csv), (latex, report.latex), (html, report.html)):
+        if file:
+            file.write_text(render(), encoding="utf-8", newline="")
+    _show_tables(report)
+    sys.stdout.write(report.csv())
+    for result in report.results if save else ():
+        if result.axis:
+            say(f"Saved the axis “{evaluation.workspace.axes.add(result.axis).name}”.")
+    if failed := [result for result in report.results if result.error]:
+        raise RankvizError(f"{len(failed)} of {total} results failed. The first: {failed[0].error}")
+    return None
+
+
+def _show_tables(report: "Report") -> None:
+    from rich.console import Console
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    from rankviz.errors import printable
+    from rankviz.evaluation.rendering import note_of
+    from rankviz.evaluation.sections import Table
+
+    console = Console(stderr=True, width=None if sys.stderr.isatty() else 160)
+    for table in report.study_sections or [report.summary()] * any(
+        result.metrics for result in report.results
+    ):
+        if isinstance(table, Table):
+            grid = Grid(title=Text(printable(table.title)), caption=Text(printable(note_of(table))))
+            for column in table.columns:
+                grid.add_column(Text(printable(column)))
+            for row in table.rows:
+                grid.add_row(*(Text(printable(str(cell))) for cell in row))
+            console.print(grid)
+
+
+def _list_choices() -> None:
+    from rankviz.encoders import PAPER_ENCODERS
+    from rankviz.evaluation.datasets import DATASETS
+    from rankviz.evaluation.methods import METHODS
+    from rankviz.evaluation.studies import STUDIES, SUITES
+
+    for heading, entries in {
+        "Data sets": {name: source.layout for name, source in DATASETS.items()},
+        "Encoders": PAPER_ENCODERS,
+        "Methods": {
+            name: "; --set ".join(filter(None, [m.summary, ", ".join(m.settings.__struct_fields__)]))
+            for name, m in METHODS.items()
+        },
+        "Studies": {name: study.title for name, study in STUDIES.items()}
+        | {name: ", ".join(s) for name, s in SUITES.items()},
+    }.items():
+        print(heading, *(f"  {name:18}{about}" for name, about in entries.items()), sep="\n")

@@ -1,0 +1,1 @@
+"""The benchmark suites of the rankability and OrdinalCLIP papers."""

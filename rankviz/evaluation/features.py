@@ -1,0 +1,34 @@
+"""A data set's exact embeddings, through the same cache as an album's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankviz.album.catalog import Catalog
+from rankviz.album.store import Store
+from rankviz.encoders import Encoder
+from rankviz.encoders.custom import StoredEmbeddings
+from rankviz.jobs import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """A row for each file asked for."""
+
+    vectors: np.ndarray
+    usable: np.ndarray
+    ids: list[str]  # empty where no image was read
+    why_not: str
+
+
+def embed(store: Store, encoder: Encoder, files: list[str], view: str, progress: Progress) -> Features:
+    if isinstance(encoder, StoredEmbeddings):
+        return Features(*encoder.lookup(files), [""] * len(files), "no stored embedding")
+    catalog = Catalog.of_files(store, files)
+    catalog.index(encoder, view, True, progress)
+    found = catalog.vectors(encoder, view, True)
+    row_of = {catalog.paths[photo]: row for row, photo in enumerate(found.owners.tolist())}
+    rows = np.array([row_of.get(file, -1) for file in files])
+    ids = [(catalog.contents[found.owners[row]] or b"").hex() if row >= 0 else "" for row in rows]
+    vectors = found.matrix[rows] if len(found) else np.zeros((len(files), 1), np.float32)
+    return Features(vectors, rows >= 0, ids, "missing or unreadable image")

@@ -1,0 +1,205 @@
+"""From what a researcher asks for to the cells that answer it, and to their report."""
+
+import itertools
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from rankviz.album.workspace import Workspace
+from rankviz.encoders import DEFAULT_ENCODER, Encoder, EncoderLike, load_encoder
+from rankviz.encoders.custom import StoredEmbeddings
+from rankviz.errors import EXPECTED, RankvizError
+from rankviz.evaluation.datasets import Dataset, load_dataset
+from rankviz.evaluation.methods import METHODS, find_method
+from rankviz.evaluation.report import Report
+from rankviz.evaluation.results import Cell, Result
+from rankviz.evaluation.studies import STUDIES, SUITES, Scope
+from rankviz.evaluation.studies.study import Wanted
+from rankviz.evaluation.suite import Suite
+from rankviz.evaluation.task import Budget
+from rankviz.jobs import Progress
+
+MAX_CELLS = 20_000
+DatasetLike = str | os.PathLike[str] | Dataset
+
+
+class Evaluation:
+    """Every method and study on every data set and encoder. Each list of values in `options` is swept."""
+
+    def __init__(
+        self,
+        datasets: DatasetLike | Sequence[DatasetLike] = "sample",
+        encoders: EncoderLike | Sequence[EncoderLike] = DEFAULT_ENCODER,
+        methods: str | Sequence[str] = (),
+        studies: str | Sequence[str] = (),
+        *,
+        budget: Budget | None = None,
+        seed: int = 0,
+        options: Mapping[str, Any] | None = None,
+        workspace: Workspace | None = None,
+    ) -> None:
+        if not 0 <= seed < 2**31:
+            raise RankvizError("The seed must be a whole number from 0 to 2,147,483,647.")
+        if budget not in (None, "quick", "paper"):
+            raise RankvizError("The budget is quick or paper.")
+        self.workspace, self.budget, self.seed = workspace or Workspace.default(), budget, seed
+        self.studies = _study_names(_listed(studies))
+        methods = [name.strip().lower() for name in _listed(methods)] or ([] if self.studies else ["linear"])
+        self._options = {name.replace("-", "_"): _listed(values) for name, values in (options or {}).items()}
+        self._encoders = _distinct_encoders(_listed(encoders))
+        self._datasets = self._load(_listed(datasets))
+        self._suite = Suite(self.workspace, self._datasets, self._encoders)
+        self._results: dict[bytes, Result] = {}
+        self._scope = Scope(list(self._datasets.values()), list(self._encoders.values()), self._find)
+        self.cells = self._cells(methods)
+        self.running: Cell | None = None
+
+    def _load(self, wanted: list[DatasetLike]) -> dict[str, Dataset]:
+        need_files = not all(isinstance(encoder, StoredEmbeddings) for encoder in self._encoders.values())
+        datasets: dict[str, Dataset] = {}
+        for spec in dict.fromkeys(wanted):
+            dataset = (
+                spec
+                if isinstance(spec, Dataset)
+                else load_dataset(os.fspath(spec), self.workspace, self.seed, require_files=need_files)
+            )
+            if dataset.spec in datasets:
+                continue
+            if same := sum(other.name.partition("#")[0] == dataset.name for other in datasets.values()):
+                dataset = replace(
+                    dataset, name=f"{dataset.name}#{same + 1}", title=f"{dataset.title} #{same + 1}"
+                )
+            datasets[dataset.spec or dataset.name] = replace(dataset, spec=dataset.spec or dataset.name)
+        if not datasets:
+            raise RankvizError("Choose at least one data set.")
+        return datasets
+
+    def _cells(self, methods: list[str]) -> list[Cell]:
+        wanted: list[Wanted] = [cell for name in self.studies for cell in STUDIES[name].cells(self._scope)]
+        used = {*methods, *(cell[2] for cell in wanted)}
+        for name, values in self._options.items():
+            if not any(name in find_method(method).settings.__struct_fields__ for method in used):
+                raise RankvizError(f"None of these methods has a setting “{name}”.")
+            if len(values) != 1 and not methods:
+                raise RankvizError(f"A study takes one value of {name}. To sweep it, choose methods.")
+        for method in methods:
+            swept = {
+                name: values
+                for name, values in self._options.items()
+                if name in find_method(method).settings.__struct_fields__
+            }
+            for choice in itertools.islice(itertools.product(*swept.values()), MAX_CELLS + 1):
+                wanted += [
+                    (*pair, method, dict(zip(swept, choice, strict=True))) for pair in self._scope.pairs()
+                ]
+        if len(wanted) > MAX_CELLS:
+            raise RankvizError(f"That is more than the limit of {MAX_CELLS:,} cells in one run.")
+        cells = {_identity(cell): cell for cell in itertools.starmap(self._cell, wanted)}.values()
+        encoders, datasets = list(self._encoders), list(self._datasets)
+        # Slow training goes last; within that, cells that share embeddings run together.
+        return sorted(
+            cells,
+            key=lambda c: (
+                METHODS[c.method].usual_budget == "quick",
+                encoders.index(c.encoder),
+                c.method == "no-train",
+                datasets.index(c.dataset),
+            ),
+        )
+
+    def _cell(self, dataset: Dataset, encoder: Encoder, name: str, options: Mapping[str, Any]) -> Cell:
+        method = find_method(name)
+        common = {
+            key: values[0]
+            for key, values in self._options.items()
+            if key in method.settings.__struct_fields__ and len(values) == 1
+        }
+        settings = method.read(common | dict(options))
+        budget = method.usual_budget if not (self.budget and method.has_budget) else self.budget
+        return Cell(dataset.spec, encoder.name, name, budget, self.seed, msgspec.to_builtins(settings))
+
+    def _find(self, dataset: Dataset, encoder: Encoder, method: str, **options: Any) -> Result | None:
+        result = self._results.get(_identity(self._cell(dataset, encoder, method, options)))
+        return result if result and not result.error else None
+
+    @property
+    def results(self) -> list[Result]:
+        """Those that have finished or failed so far."""
+        return [result for cell in self.cells if (result := self._results.get(_identity(cell)))]
+
+    def recall(self) -> None:
+        """Take in what earlier runs finished."""
+        for cell in self.cells:
+            try:
+                if result := self._suite.finished(cell):
+                    self._results[_identity(cell)] = result
+            except EXPECTED:  # running the cell reports it
+                continue
+
+    def run(
+        self,
+        progress: Progress | None = None,
+        step: Progress | None = None,
+        on_result: Callable[[Result], None] | None = None,
+    ) -> Report:
+        """`progress` counts cells; `step` follows the work within one. Cancelling either stops the run."""
+        progress = progress or Progress()
+        step = step or progress.quiet()
+        self.recall()
+        todo = [cell for cell in self.cells if not (done := self._results.get(_identity(cell))) or done.error]
+        progress.begin("Evaluating", len(self.cells), "results", len(self.cells) - len(todo))
+        try:
+            for result in self._suite.run(self._announced(todo), step):
+                self._results[_identity(result.cell)] = result
+                if on_result:
+                    on_result(result)
+                progress.advance()
+        finally:
+            self.running = None
+        return self.report()
+
+    def _announced(self, cells: list[Cell]) -> Iterable[Cell]:
+        for cell in cells:
+            self.running = cell
+            yield cell
+
+    def report(self) -> Report:
+        sections = [section for name in self.studies for section in STUDIES[name].sections(self._scope)]
+        return Report(self.results, sections, self.workspace.store)
+
+
+def evaluate(*arguments: Any, progress: Progress | None = None, **keywords: Any) -> Report:
+    """Run an `Evaluation`. Cells that an earlier run finished are not run again."""
+    return Evaluation(*arguments, **keywords).run(progress)
+
+
+def _identity(cell: Cell) -> bytes:
+    return msgspec.msgpack.encode(cell, order="sorted")
+
+
+def _listed(one_or_many: Any) -> list[Any]:
+    return list(one_or_many) if isinstance(one_or_many, list | tuple) else [one_or_many]
+
+
+def _study_names(names: list[str]) -> list[str]:
+    expanded = [study for name in names for study in SUITES.get(name.lower(), [name.lower()])]
+    if unknown := [name for name in expanded if name not in STUDIES]:
+        raise RankvizError(
+            f"There is no study “{unknown[0]}”. Choose from: {', '.join([*STUDIES, *SUITES])}."
+        )
+    return list(dict.fromkeys(expanded))
+
+
+def _distinct_encoders(wanted: list[EncoderLike]) -> dict[str, Encoder]:
+    encoders: dict[str, Encoder] = {}
+    for given in dict.fromkeys(wanted):
+        encoder = load_encoder(given)
+        if encoder.name in encoders and not isinstance(given, str):
+            raise RankvizError(f"Two encoders are named {encoder.name}. Give the functions different names.")
+        encoders[encoder.name] = encoder
+    if not encoders:
+        raise RankvizError("Choose at least one encoder.")
+    return encoders
