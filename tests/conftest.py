@@ -9,6 +9,7 @@ from PIL import Image
 
 import rankviz
 from rankviz.encoders.base import Encoder, unit
+from rankviz.evaluation.datasets import make_dataset
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -95,6 +96,12 @@ def greys(tmp_path):
 @pytest.fixture
 def album(greys, colours):
     return rankviz.Album.open(greys, encoder=colours)
+
+
+@pytest.fixture
+def shades(tmp_path):
+    files = [str(paint(tmp_path / "shades" / f"{level}.png", level)) for level in range(0, 240, 3)]
+    return make_dataset("shades", files, np.arange(0, 240, 3.0), attribute="sharpness")
 
 
 def levels(paths):

@@ -50,6 +50,12 @@ def srcc_of_columns(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return np.nan_to_num(target @ columns / np.sqrt((columns**2).sum(0) * (target @ target)), nan=-1)
 
 
+def validation_scores(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """SRCC of each column of predicted labels. On few photos many tie, and then the smaller error wins."""
+    error = np.nan_to_num(np.abs(values - labels[:, None]).mean(0) / (labels.std() or 1), nan=np.inf)
+    return srcc_of_columns(values, labels) - 1e-7 * np.tanh(error)
+
+
 def bootstrap_interval(
     folds: Sequence[tuple[Sequence[np.ndarray], np.ndarray]], seed: int
 ) -> tuple[float, float]:

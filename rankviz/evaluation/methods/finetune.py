@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from rankviz.axes.labels import srcc
 from rankviz.encoders.base import unit
 from rankviz.encoders.devices import best_device
 from rankviz.encoders.torch_tower import Projected
 from rankviz.evaluation.methods import FinetuneSettings
 from rankviz.evaluation.methods.training import Pixels, Training, as_safetensors, copy_of, load, save, train
+from rankviz.evaluation.metrics import validation_scores
 from rankviz.evaluation.task import Fitted, Photos, Prediction, Task
 from rankviz.jobs import Progress
 
@@ -60,8 +60,7 @@ def finetune(task: Task, settings: FinetuneSettings, progress: Progress) -> Fitt
         return (model(inputs)[:, 0].float() - inputs.new_tensor(labels)).square().mean()
 
     def validate() -> float:
-        found = values(task.val.files)
-        return srcc(found, task.val.labels) if np.isfinite(found).all() else -1.0
+        return float(validation_scores(values(task.val.files)[:, None], task.val.labels)[0])
 
     batch = 16 if task.budget == "quick" or task.encoder.name in _SMALL_BATCH_ENCODERS else 128
     search = load(task.checkpoints / "search.pt") or {"done": 0, "selection": {"val_srcc": -math.inf}}

@@ -12,7 +12,7 @@ from rankviz.axes.head import Head
 from rankviz.encoders.base import unit
 from rankviz.encoders.devices import best_device
 from rankviz.evaluation.methods import Settings
-from rankviz.evaluation.metrics import srcc_of_columns
+from rankviz.evaluation.metrics import validation_scores
 from rankviz.evaluation.task import Fitted, Photos, Prediction, Task
 from rankviz.jobs import Progress
 
@@ -56,6 +56,9 @@ class Batches:
 
     def inputs(self, vectors: np.ndarray) -> Any:
         return torch.tensor(vectors - self.centre, dtype=torch.float32, device=best_device())
+
+    def as_labels(self, outputs: Any) -> np.ndarray:
+        return outputs.cpu().numpy() * self.spread + self.mean
 
     def of_epoch(self, epoch: int) -> Iterator[tuple[Any, Any]]:
         """(2, n, d) vectors and (2, n) labels: as they are, and with a random half mirrored."""
@@ -140,7 +143,9 @@ def search(
                 scale = torch.sqrt(second, out=gradient).div_((1 - _BETAS[1] ** step) ** 0.5).add_(_EPSILON)
                 flat.addcmul_(torch.div(first, scale, out=scale), rate, value=-1)
         with torch.no_grad():
-            latest = srcc_of_columns(_forward(parameters(flat), validation).cpu().numpy(), task.val.labels)
+            latest = validation_scores(
+                batches.as_labels(_forward(parameters(flat), validation)), task.val.labels
+            )
             if latest.max() > scores.max():
                 best = [part[latest.argmax()].cpu().numpy().copy() for part in parameters(flat)]
         scores[epoch] = latest
