@@ -15,17 +15,16 @@ from rankviz.photos.files import PHOTO_SUFFIXES, suffix_of
 from rankviz.ui.draft import Draft
 from rankviz.ui.endpoints import End, Index, PhotoId, Text, action, endpoint
 from rankviz.ui.folders import from_text
-from rankviz.ui.session import Pinned, Refining, Session
+from rankviz.ui.session import Refining, Session
 
-MAX_PINNED = 12
 Item = TypeVar("Item")
 
 
-def _without(items: Sequence[Item], index: int) -> tuple[Item, ...]:
+def without_item(items: Sequence[Item], index: int) -> tuple[Item, ...]:
     return (*items[:index], *items[index + 1 :])
 
 
-def _album_with_model(session: Session) -> Album:
+def album_with_model(session: Session) -> Album:
     """Waiting for a download inside a request would freeze its progress bar."""
     if not session.encoder.downloaded:
         if not session.busy:
@@ -99,7 +98,7 @@ def add_example(session: Session, end: End, id: PhotoId, face: Index | None = No
 
 @endpoint("upload", "example")
 def upload_example(session: Session, data: bytes, name: Text, end: End) -> None:
-    album = _album_with_model(session)
+    album = album_with_model(session)
     from rankviz.photos.decode import THUMBNAIL_SIDE, UnreadablePhoto, decode
 
     try:
@@ -111,14 +110,14 @@ def upload_example(session: Session, data: bytes, name: Text, end: End) -> None:
 
 @action
 def remove_example(session: Session, end: End, index: Index) -> None:
-    _set_examples(session, end, _without(getattr(session.draft.evidence, end), index))
+    _set_examples(session, end, without_item(getattr(session.draft.evidence, end), index))
 
 
 @action
 def set_words(session: Session, low: Text, high: Text) -> None:
     """The two boxes hold the first pair of prompts."""
     evidence = session.draft.evidence
-    first = (_album_with_model(session).prompt(low, high),) if (low + high).strip() else ()
+    first = (album_with_model(session).prompt(low, high),) if (low + high).strip() else ()
     if [(new.low, new.high) for new in first] != [(old.low, old.high) for old in evidence.prompts[:1]]:
         session.edit(replace(evidence, prompts=(*first, *evidence.prompts[1:])))
 
@@ -146,7 +145,7 @@ def forget(
     without = {
         "start": replace(evidence, start=None),
         "labels": replace(evidence, labels=None),
-        "prompt": replace(evidence, prompts=_without(evidence.prompts, index)),
+        "prompt": replace(evidence, prompts=without_item(evidence.prompts, index)),
         "answers": replace(evidence, answers=()),
         "placements": replace(evidence, placements=()),
     }
@@ -251,57 +250,3 @@ def take_back_answer(session: Session) -> None:
 @action
 def place(session: Session, id: PhotoId, percentile: Annotated[float, msgspec.Meta(ge=0, le=100)]) -> None:
     session.adopt(Draft(session.album.refine(_ranked_axis(session)).place(id, percentile)), fitted=True)
-
-
-# Presets, saved axes and the sheet
-
-
-@action
-def use_preset(session: Session, name: Text) -> None:
-    session.adopt(Draft(_album_with_model(session).preset(name)))
-
-
-@action
-def use_saved(session: Session, name: Text) -> None:
-    session.adopt(Draft(session.album.checked(session.workspace.axes.get(name))))
-
-
-@action
-def save(session: Session, name: Text, overwrite: bool = False) -> None:
-    if name in session.workspace.axes and not overwrite:
-        raise RankvizError(f"An axis named “{name}” exists. Choose another name.")
-    session.history.current = replace(session.draft, axis=session.workspace.axes.save(session.axis, name))
-    session.draft_changed()
-    session.refit_when_indexed()
-
-
-@action
-def delete_saved(session: Session, name: Text) -> None:
-    session.workspace.axes.delete(name)
-
-
-@endpoint("upload", "axis")
-def import_axis(session: Session, data: bytes, name: Text) -> None:
-    axis, saved = session.album.checked(Axis.from_json(data)), session.workspace.axes
-    session.album.rank(axis, index=False)  # refuses a vector of the wrong length
-    session.adopt(Draft(saved.add(axis, axis.name or name.removesuffix(".json"))))
-
-
-@action
-def pin(session: Session) -> None:
-    if any(pinned.axis is session.axis for pinned in session.sheet):
-        raise RankvizError("This axis is on the sheet already.")
-    if len(session.sheet) >= MAX_PINNED:
-        raise RankvizError(f"A sheet holds at most {MAX_PINNED} axes. Take one off first.")
-    session.set_sheet([*session.sheet, Pinned(session.axis)])
-    session.refit_when_indexed()
-
-
-@action
-def unpin(session: Session, index: Index) -> None:
-    session.set_sheet(list(_without(session.sheet, index)))
-
-
-@action
-def use_pinned(session: Session, index: Index) -> None:
-    session.adopt(Draft(session.pinned_axis(index)))

@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 
 from rankviz.album.workspace import Workspace
 from rankviz.errors import RankvizError
-from rankviz.ui import explore
+from rankviz.ui import evaluate, explore
 from rankviz.ui.guard import LocalOnly
 from rankviz.ui.routes import routes
 from rankviz.ui.session import Session
@@ -17,11 +17,9 @@ from rankviz.ui.session import Session
 _HOST = "127.0.0.1"
 _FRAME_CSS = """
 /* The sticky scrubber needs the page itself to be what scrolls. */
-.gradio-container, .gradio-container :has(#rv) { overflow: visible !important; }
+.gradio-container, .gradio-container :has(#rv, #ev) { overflow: visible !important; }
 .gradio-container .app { max-width: 1800px !important; padding: 0 clamp(10px, 2.2vw, 32px) !important; }
-.tabitem:has(#rv), .html-container:has(#rv) { padding: 0 !important; }
-/* A single tab needs no tab bar. */
-.tabs:not(:has(> .tabitem ~ .tabitem)) > .tab-wrapper { display: none; }
+.tabitem:has(#rv, #ev), .html-container:has(#rv, #ev) { padding: 0 !important; }
 """
 
 
@@ -35,8 +33,12 @@ def launch(folder: str | None, *, port: int | None, open_browser: bool, encoder:
     else:
         session.open(folder)
 
-    with gr.Blocks(title="rankviz", analytics_enabled=False, fill_width=True) as blocks, gr.Tabs():
+    with (
+        gr.Blocks(title="rankviz", analytics_enabled=False, fill_width=True) as blocks,
+        gr.Tabs(elem_id="rv-tabs"),
+    ):
         explore.add_explore_tab()
+        evaluate.add_evaluate_tab()
     try:
         _, address, _ = blocks.launch(
             server_name=_HOST,
@@ -46,7 +48,7 @@ def launch(folder: str | None, *, port: int | None, open_browser: bool, encoder:
             prevent_thread_lock=True,
             theme=_theme(),
             css=_FRAME_CSS,
-            head=explore.HEAD,
+            head=explore.HEAD + evaluate.HEAD,
             favicon_path=Path(__file__).with_name("static") / "icon.svg",
             footer_links=[],
             run_history=False,

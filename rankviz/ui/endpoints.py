@@ -15,7 +15,8 @@ Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Text = Annotated[str, msgspec.Meta(max_length=4096, pattern=r"\A[^\x00]*\Z")]
 End = Literal["low", "high"]
 
-# An action takes JSON and an upload takes a file's bytes; both answer with the new state. A query only reads.
+# An action takes JSON and an upload takes a file's bytes; both answer with Explore's new state, unless
+# they return an answer of their own. A query only reads.
 Kind = Literal["action", "upload", "query"]
 _GIVEN_BY_THE_SERVER = ("session", "data")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import gradio as gr
 
-_STYLE_SHEETS = ("base", "albums", "axis", "photos")
+_STYLE_SHEETS = ("base", "tabs", "albums", "axis", "photos")
 HEAD = "".join(f'<link rel="stylesheet" href="/rv/static/{name}.css">' for name in _STYLE_SHEETS)
 
 

@@ -20,7 +20,7 @@ _LARGE_SHORT_SIDE = 1440
 _SIMILAR_PHOTOS = 24
 _SKIPPED_LISTED = 500
 # An id is a hash of the content, so what it names never changes.
-_FOREVER = "private, max-age=31536000, immutable"
+FOREVER = "private, max-age=31536000, immutable"
 
 
 @query
@@ -35,14 +35,21 @@ def photos(
     if group != "order":
         shown = order.ranking.faceless if group == "faceless" else order.by_file or []
     scored = group == "order" and session.draft.usable
-    return [photo(shown[at], at, scored=scored) for at in range(start, min(start + count, len(shown)))]
+    head = order.axis.head
+    return [
+        photo(shown[at], at, scored=scored, head=head) for at in range(start, min(start + count, len(shown)))
+    ]
 
 
 @query
 def position(session: Session, id: PhotoId) -> Json | None:
-    ranking = session.order().ranking
-    at = ranking.position_of(id)
-    return None if at is None else photo(ranking[at], at, scored=session.draft.usable)
+    order = session.order()
+    at = order.ranking.position_of(id)
+    return (
+        None
+        if at is None
+        else photo(order.ranking[at], at, scored=session.draft.usable, head=order.axis.head)
+    )
 
 
 @query
@@ -57,7 +64,7 @@ def similar(session: Session, id: PhotoId) -> list[Json]:
 
 @endpoint("query", locks=False)
 def thumbnail(session: Session, id: PhotoId, face: Index | None = None) -> Response:
-    return Response(session.album.thumbnail(id, face), 200, {"Cache-Control": _FOREVER}, "image/jpeg")
+    return Response(session.album.thumbnail(id, face), 200, {"Cache-Control": FOREVER}, "image/jpeg")
 
 
 @endpoint("query", locks=False)
@@ -135,15 +142,15 @@ def sheet(session: Session, format: Literal["png", "pdf"], draft: bool = False) 
         raise RankvizError("There is no strip to save yet.")
     buffer = io.BytesIO()
     Sheet(strips).save(buffer, format)
-    return _download(buffer.getvalue(), f"{'strip' if draft else 'sheet'}.{format}")
+    return download(buffer.getvalue(), f"{'strip' if draft else 'sheet'}.{format}")
 
 
 @endpoint("query", "axis")
 def export_axis(session: Session, name: Text) -> Response:
     axis = session.workspace.axes.get(name)
-    return _download(axis.to_json(), f"{axis.name}.json")
+    return download(axis.to_json(), f"{axis.name}.json")
 
 
-def _download(data: bytes, name: str) -> Response:
+def download(data: bytes, name: str) -> Response:
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
     return Response(data, 200, headers | {"Cache-Control": "no-store"}, "application/octet-stream")

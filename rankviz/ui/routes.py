@@ -16,7 +16,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from rankviz.errors import EXPECTED, explain
-from rankviz.ui import actions, queries  # noqa: F401  (importing them fills the table)
+from rankviz.ui import actions, axis_actions, bench_endpoints, queries  # noqa: F401  (importing them fills the table)
 from rankviz.ui.endpoints import ENDPOINTS, MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Endpoint, Kind
 from rankviz.ui.session import Session
 from rankviz.ui.state import state
@@ -46,12 +46,16 @@ def routes(session_of: Callable[[Request], Session]) -> list[BaseRoute]:
         return Route(f"/rv/api/{path}", respond, methods=["GET" if kind == "query" else "POST"])
 
     plotly_js = str(files("plotly") / "package_data" / "plotly.min.js")
+    report_css = Path(__file__).parents[1] / "evaluation" / "report.css"
     return [
         route("do/{endpoint}", "action"),
         route("upload/{endpoint}", "upload"),
         route("{endpoint}", "query"),
         route("{endpoint}/{id}", "query"),
         Route("/rv/plotly.min.js", lambda request: FileResponse(plotly_js)),
+        Route(
+            "/rv/report.css", lambda request: FileResponse(report_css, headers={"Cache-Control": "no-cache"})
+        ),
         Mount("/rv/static", _Revalidated(directory=Path(__file__).with_name("static"))),
     ]
 
@@ -79,7 +83,7 @@ def _run(kind: Kind, endpoint: Endpoint, session: Session, arguments: dict[str, 
     try:
         with session.lock if endpoint.locks else nullcontext():
             result = endpoint.function(session, **arguments)
-            if kind != "query":
+            if kind != "query" and result is None:
                 result = state(session)
     except EXPECTED as error:
         return _json({"error": explain(error)}, 400)

@@ -18,10 +18,11 @@ from rankviz.album.refiner import Refiner
 from rankviz.album.workspace import Workspace
 from rankviz.axes.axis import Axis, pack_array, unpack_array
 from rankviz.axes.evidence import Evidence, View
-from rankviz.encoders import Encoder, load_encoder
+from rankviz.encoders import PAPER_ENCODERS, Encoder, load_encoder
 from rankviz.errors import EXPECTED, RankvizError, explain
 from rankviz.jobs import Job, Progress
 from rankviz.photos.files import holds_photos
+from rankviz.ui.bench import Bench
 from rankviz.ui.draft import Draft, History
 
 # While indexing runs, the order on screen holds still until the album has grown this much, or for this long.
@@ -72,8 +73,9 @@ class Session:
         self.notice: str | None = None  # from a job, shown once
         self.refining: Refining | None = None
         self.upload_folder: Path | None = None
-        self.history = History(self._recall("draft", Draft) or Draft.blank(self.encoder.name))
-        self.sheet = [Pinned(axis) for axis in self._recall("sheet", list[Axis]) or []]
+        self.usual_encoder = self.encoder
+        self.bench = Bench(workspace, self.encoder)
+        self.history, self.sheet = self._recall_drafts()
         self._order: Order | None = None
         self._indexing: list[View] = []
         self._first: Callable[[Progress], None] | None = None
@@ -118,10 +120,31 @@ class Session:
             with suppress(*EXPECTED):  # its drive may be unplugged
                 self.open(os.fsdecode(folder))
 
+    def use_encoder(self, name: str) -> None:
+        """Each encoder has its own draft and sheet. A name can run code, so it must come from the user."""
+        if name == self.encoder.name:
+            return
+        encoder = self.usual_encoder if name == self.usual_encoder.name else load_encoder(name)
+        self.stop()
+        album, self.opened, self.encoder, self.refining = self.opened, None, encoder, None
+        self.history, self.sheet = self._recall_drafts()
+        if album is not None:
+            self.open(album.folder)
+
+    def use_encoder_of(self, axis: Axis) -> None:
+        """For an axis that may have come from someone else's file."""
+        if axis.encoder in (*PAPER_ENCODERS, self.usual_encoder.name):
+            self.use_encoder(axis.encoder)
+
+    def _recall_drafts(self) -> tuple[History, list[Pinned]]:
+        history = History(self._recall("draft", Draft) or Draft.blank(self.encoder.name))
+        return history, [Pinned(axis) for axis in self._recall("sheet", list[Axis]) or []]
+
     def close(self) -> None:
         self.stop()
-        if self.job:
-            self.job.wait(_CLOSING_SECONDS)
+        self.bench.stop()
+        for job in filter(None, (self.job, self.bench.job)):
+            job.wait(_CLOSING_SECONDS)
 
     def stop(self) -> None:
         if self.job and self.job.running:

@@ -5,8 +5,10 @@ from typing import Any
 
 from rankviz.album.ranking import RankedPhoto, Ranking
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Evidence, Example
+from rankviz.axes.evidence import Evidence, Example, View
+from rankviz.axes.head import Head
 from rankviz.axes.presets import PRESETS, Preset
+from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import printable
 from rankviz.ui import folders
 from rankviz.ui.endpoints import MAX_UPLOAD_BYTES, query
@@ -24,10 +26,16 @@ def state(session: Session) -> Json:
     job = _job(session)
     album = _album(session)
     notice, session.notice = session.notice, None
-    refining = session.refining
+    refining, encoder, usual = session.refining, session.encoder, session.usual_encoder
     return album | {
         "job": job,
         "notice": notice,
+        "encoder": {
+            "name": printable(encoder.name),
+            "usual": printable(usual.name),
+            "shown": {encoder.name, usual.name} != {DEFAULT_ENCODER},
+            "has_text": encoder.has_text,
+        },
         "draft": _draft(session),
         "refining": refining
         and {"pair": [photo(one) for one in refining.pair], "can_undo": bool(refining.answered)},
@@ -38,7 +46,7 @@ def state(session: Session) -> Json:
                 "name": name,
                 "title": name.capitalize(),
                 "view": preset.view,
-                "provenance": _provenance(preset, session.encoder.name),
+                "provenance": _provenance(preset, encoder.name, preset.view),
             }
             for name, preset in PRESETS.items()
         ],
@@ -46,13 +54,16 @@ def state(session: Session) -> Json:
     }
 
 
-def photo(ranked: RankedPhoto, position: int | None = None, *, scored: bool = True) -> Json:
+def photo(
+    ranked: RankedPhoto, position: int | None = None, *, scored: bool = True, head: Head | None = None
+) -> Json:
     return {
         "id": ranked.id,
         "name": printable(ranked.path),
         "face": ranked.face,
         "position": position,
         "percentile": ranked.percentile if scored else None,
+        "estimate": head.sign * ranked.score if head and scored else None,
     }
 
 
@@ -87,7 +98,9 @@ def _album(session: Session) -> Json:
         "files": len(order.by_file or ()),
         "faceless": ranking.faceless_count if session.draft.evidence.view == "faces" else 0,
         "ranked": ranked,
-        "strip": [photo(ranking[at], at) for at in _strip_positions(ranking)] if ranked else [],
+        "strip": [photo(ranking[at], at, head=order.axis.head) for at in _strip_positions(ranking)]
+        if ranked
+        else [],
         "sheet": [_pinned(session, pinned, order.revision) for pinned in session.sheet],
     }
 
@@ -127,7 +140,8 @@ def _draft(session: Session) -> Json:
         "extras": _extras(evidence),
         "answers": len(evidence.answers),
         "preset": preset and preset.name,
-        "provenance": preset and _provenance(preset, axis.encoder),
+        "provenance": preset and _provenance(preset, axis.encoder, evidence.view),
+        "unit": axis.head and printable(axis.head.unit),
         "trust": " ".join([str(trust), *notes]) if draft.usable and (checked or not preset) else "",
         "view": evidence.view,
         "face": evidence.face,
@@ -163,8 +177,8 @@ def _extras(evidence: Evidence) -> list[Json]:
     return [{"kind": kind, "index": index, "text": text} for kind, index, text in extras]
 
 
-def _provenance(preset: Preset, encoder: str) -> str:
+def _provenance(preset: Preset, encoder: str, view: View) -> str:
     if preset.vector is not None and preset.encoder != encoder:
         return "Rebuilt from its prompts for this encoder, and not measured."
-    measured = "" if preset.held_out_srcc is None else f"Held-out SRCC {preset.held_out_srcc:.2f}. "
-    return f"{preset.made_from} Terms: {preset.terms} {measured}{preset.measured_on}"
+    measured = preset.measured_on if view == preset.view else "Not measured in this view."
+    return f"{preset.made_from} Terms: {preset.terms} {measured}"

@@ -56,6 +56,13 @@ function drawAlbum({ album }) {
   $("#show-skipped").textContent = `${counted(album.skipped, "file")} skipped`;
 }
 
+function drawEncoder({ encoder }) {
+  $("#encoder").hidden = !encoder.shown;
+  $("#encoder-name").textContent = encoder.name;
+  $("#encoder-back").hidden = encoder.name === encoder.usual;
+  $("#encoder-back").textContent = `Back to ${encoder.usual}`;
+}
+
 function drawRecent({ recent }) {
   $("#recent-block").hidden = !recent.length;
   $("#recent").replaceChildren(
@@ -77,6 +84,8 @@ async function showSkipped() {
 }
 
 export function startAlbums() {
+  $("#encoder-back").onclick = () => act("use_usual_encoder");
+  watch(({ encoder }) => encoder, drawEncoder);
   $("#open-form").onsubmit = (event) => {
     event.preventDefault();
     open("open", { folder: $("#folder").value });

@@ -3,15 +3,14 @@
 import { $, chooseFiles, el, icon, iconButton, toast } from "./dom.js";
 import { act, state, upload, url, watch } from "./server.js";
 
-function drawPresets({ presets, draft }) {
+function drawPresets({ presets, draft, encoder }) {
   if (!$("#presets").children.length) {
-    $("#presets").append(
-      ...presets.map(({ name, title, provenance }) =>
-        el("button", { className: "chip", title: provenance, onclick: () => act("use_preset", { name }) }, title),
-      ),
-    );
+    $("#presets").append(...presets.map(({ name, title }) => el("button", { className: "chip", onclick: () => act("use_preset", { name }) }, title)));
   }
-  presets.forEach(({ name }, index) => $("#presets").children[index].setAttribute("aria-pressed", name === draft.preset));
+  presets.forEach(({ name, provenance }, index) => {
+    const chip = Object.assign($("#presets").children[index], { title: provenance, disabled: !encoder.has_text });
+    chip.setAttribute("aria-pressed", name === draft.preset);
+  });
 }
 
 function savedRow(name) {
@@ -60,6 +59,6 @@ export function startAxes() {
   $("#import-axis").onclick = () =>
     chooseFiles({ accept: ".json" }, async ([file]) => (await upload("axis", file)) && $("#saved-dialog").close());
   $("#choose-labels").onclick = () => chooseFiles({ accept: ".csv,.tsv,.txt" }, ([file]) => upload("labels", file));
-  watch(({ draft }) => draft.preset, drawPresets);
+  watch(({ draft, encoder }) => [draft.preset, encoder], drawPresets);
   watch(({ saved }) => saved, drawSaved);
 }

@@ -1,23 +1,12 @@
 // The score distribution, and two axes against each other. The figures come from the server.
 
-import { $, el, toast } from "./dom.js";
+import { $ } from "./dom.js";
 import { goTo } from "./grid.js";
 import { showPanel } from "./panels.js";
+import { loadPlotly } from "./plotly.js";
 import { ask, state, watch } from "./server.js";
 
-let library = null;
 let latest = 0;
-
-function loadPlotly() {
-  library ??= new Promise((resolve) => {
-    const onerror = () => {
-      library = null;
-      toast("The charts could not be loaded.", { error: true });
-    };
-    document.head.append(el("script", { src: "/rv/plotly.min.js", onload: () => resolve(window.Plotly), onerror }));
-  });
-  return library;
-}
 
 async function plot(node, { data, layout }) {
   const Plotly = await loadPlotly();

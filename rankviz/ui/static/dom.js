@@ -1,7 +1,7 @@
 // Building and finding elements. Text only ever enters the page as text nodes, never as markup.
 
-export const $ = (selector) => document.querySelector(`#rv ${selector}`);
-export const $$ = (selector) => [...document.querySelectorAll(`#rv ${selector}`)];
+export const $ = (selector) => document.querySelector(`:is(#rv, #ev) ${selector}`);
+export const $$ = (selector) => [...document.querySelectorAll(`:is(#rv, #ev) ${selector}`)];
 
 /** Names with a hyphen, and `role`, are attributes; the others are properties. */
 export function el(tag, properties = {}, ...children) {
@@ -60,12 +60,12 @@ export function equipDialog(dialog) {
 let toastTimer;
 
 export function toast(message, { error = false } = {}) {
-  const box = $("#toast");
+  const box = $$(".toast").find((one) => one.parentElement.offsetParent) ?? $(".toast");
   box.textContent = message;
-  box.className = error ? "error" : "";
+  box.classList.toggle("error", error);
   // Shown afresh, so that it lies above a dialog that opened since.
   box.togglePopover(false);
   box.togglePopover(true);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.togglePopover(false), 2000 + 60 * message.length);
+  toastTimer = setTimeout(() => $$(".toast").forEach((one) => one.togglePopover(false)), 2000 + 60 * message.length);
 }

@@ -60,7 +60,7 @@ function drawWords({ draft }) {
   }
 }
 
-function drawControls({ draft, ranked }) {
+function drawControls({ draft, ranked, encoder }) {
   $("#undo").disabled = !draft.can_undo;
   $("#redo").disabled = !draft.can_redo;
   $("#swap").disabled = $("#clear").disabled = draft.empty;
@@ -68,7 +68,10 @@ function drawControls({ draft, ranked }) {
     control.inert = !ranked;
     control.setAttribute("aria-disabled", !ranked);
   }
-  for (const end of ENDS) $(`#${end}-text`).placeholder = draft.empty ? `or words: ${SAMPLE_WORDS[end]}` : "add words";
+  for (const end of ENDS) {
+    const invitation = draft.empty ? `or words: ${SAMPLE_WORDS[end]}` : "add words";
+    Object.assign($(`#${end}-text`), { disabled: !encoder.has_text, placeholder: encoder.has_text ? invitation : "no words: images only" });
+  }
   press($$("#view button"), (button) => button.dataset.view === draft.view);
   const choice = $("#face-choice");
   choice.hidden = draft.view !== "faces";
@@ -93,5 +96,5 @@ export function startEnds() {
   for (const button of $$("#view button")) button.onclick = () => act("set_view", { view: button.dataset.view });
   $("#face-choice").onchange = (event) => act("set_face_rule", { face: event.target.value });
   watch(({ draft }) => draft.words, drawWords);
-  watch(({ draft, ranked }) => [draft, ranked], drawControls);
+  watch(({ draft, ranked, encoder }) => [draft, ranked, encoder], drawControls);
 }

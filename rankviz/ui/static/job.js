@@ -4,7 +4,7 @@ import { $ } from "./dom.js";
 import { act, watch } from "./server.js";
 import { duration, number } from "./words.js";
 
-function describe({ stage, done, total, unit, rate, seconds_left }) {
+export function describe({ stage, done, total, unit, rate, seconds_left }) {
   const parts = [stage];
   if (total) parts.push(`${number(done)} of ${number(total)} ${unit}`);
   else if (done) parts.push(`${number(done)} ${unit}`);

@@ -12,6 +12,7 @@ import { startRefine } from "./refine.js";
 import { startScrubber } from "./scrubber.js";
 import { act, refresh } from "./server.js";
 import { startStrip } from "./strip.js";
+import { EVALUATE_ADDRESS, showTab } from "./tabs.js";
 import { startViewer } from "./viewer.js";
 
 function undoKeys(event) {
@@ -40,4 +41,6 @@ export function start() {
   // Another tab may have changed the axis meanwhile.
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
   refresh();
+  // Gradio makes the other tab, and runs its script, only once it is shown.
+  if (location.hash === EVALUATE_ADDRESS) showTab("Evaluate");
 }

@@ -26,6 +26,8 @@ async function request(address, options) {
   return body;
 }
 
+const posting = (body) => ({ method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+
 function report(error) {
   toast(error.message, { error: true });
   return null;
@@ -74,10 +76,10 @@ export async function refresh() {
 }
 
 /** Resolves to the new state, or to null when the action was refused. */
-export function act(action, body = {}) {
-  const headers = { "Content-Type": "application/json" };
-  return change(url(`do/${action}`), { method: "POST", headers, body: JSON.stringify(body) });
-}
+export const act = (action, body = {}) => change(url(`do/${action}`), posting(body));
+
+/** For an action that has an answer of its own, and leaves Explore's state alone. */
+export const send = (action, body = {}) => request(url(`do/${action}`), posting(body)).catch(report);
 
 export async function upload(kind, file, query = {}) {
   if (file.size > state.upload_limit) {

@@ -5,7 +5,7 @@ import { acceptDrops, makeDraggable } from "./drag.js";
 import { goTo } from "./grid.js";
 import { showPanel } from "./panels.js";
 import { act, thumbnailUrl, watch } from "./server.js";
-import { ordinal, place } from "./words.js";
+import { estimate, ordinal, place } from "./words.js";
 
 export const PERCENTILES = Array.from({ length: 11 }, (_, step) => 10 * step);
 const IDEAS = [["dark", "bright"], ["blurry", "sharp"], ["indoors", "outdoors"], ["calm", "dramatic"]];
@@ -28,6 +28,7 @@ function liveStop(photo, step) {
   const title = `${place(PERCENTILES[step])}. Click to see its neighbours.`;
   // Not a <button>, which Firefox will not drag.
   const stop = el("div", { className: "stop button", role: "button", tabIndex: 0, title, onclick }, picture(photo), label(step));
+  if (photo.estimate !== null) stop.append(el("span", { className: "estimate" }, estimate(photo.estimate)));
   stop.onkeydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
@@ -43,8 +44,9 @@ function drawStrip({ strip }) {
   $("#strip").replaceChildren(...(strip.length ? strip.map(liveStop) : PERCENTILES.map(blank)));
 }
 
-function hintFor({ draft, job }) {
+function hintFor({ draft, job, encoder }) {
   if (draft.problem) return draft.problem;
+  if (draft.empty && !encoder.has_text) return "Give each end a photo, and your album lines up between them.";
   if (draft.empty) return "Give each end a photo or a few words, and your album lines up between them. Or try:";
   if (job?.running) return "The first photos will line up here in a moment.";
   return draft.view === "faces" ? "No faces were found. Switch to “Whole photo”." : "There are no photos to put in order.";
@@ -58,7 +60,7 @@ function drawNames(state) {
   $("#hint").hidden = strip.length > 0;
   $("#hint").className = draft.problem ? "problem" : "";
   $("#hint-text").textContent = hintFor(state);
-  $("#ideas").hidden = !draft.empty;
+  $("#ideas").hidden = !draft.empty || !state.encoder.has_text;
 }
 
 function pinnedRow({ name, low_name, high_name, strip }, index) {
@@ -87,6 +89,6 @@ export function startStrip() {
   );
   $("#pin").onclick = () => act("pin");
   watch((state) => state.strip, drawStrip);
-  watch((state) => [state.draft, state.strip.length, state.job?.running], drawNames);
+  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder], drawNames);
   watch((state) => state.sheet, drawSheet);
 }

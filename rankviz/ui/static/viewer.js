@@ -6,7 +6,7 @@ import { focusOn } from "./grid.js";
 import { group, isRanked, photoAt, total } from "./order.js";
 import { act, ask, largeUrl, state, thumbnailUrl, watch } from "./server.js";
 import { PERCENTILES, placePhoto } from "./strip.js";
-import { number, ordinal, place } from "./words.js";
+import { estimate, number, ordinal, place } from "./words.js";
 
 let shown = null;
 // Where the arrow keys go on from. It runs ahead of `shown` while a key is held.
@@ -16,6 +16,7 @@ function drawCaption() {
   const placed = shown.position !== null;
   const parts = placed ? [`${number(shown.position + 1)} of ${number(total())}`] : [];
   if (shown.percentile !== null) parts.unshift(place(shown.percentile));
+  if (shown.estimate !== null) parts.unshift(`The model estimates ${state.draft.unit} ${estimate(shown.estimate)}`);
   $("#viewer-name").textContent = $("#viewer-image").alt = shown.name;
   $("#viewer-place").textContent = parts.join(" · ");
   $("#viewer-move").hidden = !isRanked();
@@ -84,7 +85,7 @@ function toggleSimilar() {
 async function locate({ id, name }) {
   const before = shown;
   const found = group === "order" ? await ask(`position/${id}`) : null;
-  if (shown === before) show({ position: null, percentile: null, face: null, ...found, id, name });
+  if (shown === before) show({ position: null, percentile: null, estimate: null, face: null, ...found, id, name });
 }
 
 function followPhoto() {

@@ -9,6 +9,8 @@ const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
 export const ordinal = (value) => number(value) + SUFFIXES[ordinals.select(Math.round(value))];
 export const place = (percentile) => `${ordinal(percentile)} percentile of this album`;
 
+export const estimate = (value) => `≈ ${Math.abs(value) < 100 ? value.toPrecision(3) : number(value)}`;
+
 export function duration(seconds) {
   if (seconds < 60) return `${Math.ceil(seconds)} s`;
   const minutes = Math.round(seconds / 60);

@@ -1,0 +1,251 @@
+"""What the Evaluate tab may ask for. The evaluation package is imported only once it does."""
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import msgspec
+from starlette.responses import Response
+
+from rankviz.axes.axis import Axis
+from rankviz.encoders import PAPER_ENCODERS
+from rankviz.errors import RankvizError, printable
+from rankviz.ui.bench import SAMPLE, Plan
+from rankviz.ui.draft import Draft
+from rankviz.ui.endpoints import PhotoId, Text, action, endpoint
+from rankviz.ui.folders import from_text, to_text
+from rankviz.ui.queries import FOREVER, download
+from rankviz.ui.session import Session
+from rankviz.ui.state import Json
+
+if TYPE_CHECKING:
+    from rankviz.evaluation.report import Report
+    from rankviz.evaluation.results import Cell
+
+unlocked_query = endpoint("query", locks=False)
+unlocked_action = endpoint("action", locks=False)
+
+_SETTING_HINTS = {
+    "samples": "Labelled photos to learn from",
+    "source": "The data set whose axis is carried over",
+    "ranks": "How many ranks the labels are binned into",
+    "epochs": "In place of the budget's",
+    "shots": "Training photos a rank",
+    "shift": "20-90 makes 20 ranks lose 90% of their photos",
+    "image": "An encoder to train end to end, such as timm:vgg16",
+    "context": "The phrase that the prompts start from",
+    "keep_weights": "Keep a trained encoder, so that it opens in Explore",
+}
+# Studies fix their own methods' other settings.
+_ORDINAL_STUDY_SETTINGS = ["ranks", "epochs", "image"]
+
+
+# Choosing
+
+
+@unlocked_query
+def evaluation_choices(session: Session) -> Json:
+    from rankviz.evaluation.datasets import DATASETS
+    from rankviz.evaluation.methods import METHODS
+    from rankviz.evaluation.studies import STUDIES, SUITES
+
+    bench, usual = session.bench, session.usual_encoder.name
+    present = {spec.partition("=")[0] for spec in bench.datasets}
+    return {
+        "datasets": list(map(_dataset, bench.datasets)),
+        "missing": [
+            {"name": name, "title": source.title, "where": source.where, "layout": source.layout}
+            for name, source in DATASETS.items()
+            if name not in present
+        ],
+        "encoders": {usual: ""} | PAPER_ENCODERS,
+        "methods": [
+            {
+                "name": name,
+                "about": method.summary,
+                "suite": "ordinalclip" if method.function.startswith("ordinal:") else "rankability",
+                "settings": method.settings.__struct_fields__,
+            }
+            for name, method in METHODS.items()
+        ],
+        "studies": [
+            {
+                "name": name,
+                "about": STUDIES[name].title,
+                "suite": suite,
+                "settings": _ORDINAL_STUDY_SETTINGS if name.startswith("ordinal-") else [],
+            }
+            for suite in ("rankability", "ordinalclip")
+            for name in SUITES[suite]
+        ],
+        "settings": {
+            field.name: _setting(field)
+            for method in METHODS.values()
+            if isinstance(settings := msgspec.inspect.type_info(method.settings), msgspec.inspect.StructType)
+            for field in settings.fields
+        },
+        "plan": bench.plan or Plan([SAMPLE], [usual], ["linear", "ridge"], ["figure-1"]),
+    }
+
+
+def _dataset(spec: str) -> Json:
+    from rankviz.evaluation.datasets import DATASETS
+
+    name, _, folder = from_text(spec).partition("=")
+    if name in DATASETS:
+        title, place = DATASETS[name].title, folder or "Built in"
+    else:
+        place = folder if name == "list" else from_text(spec)
+        title = "/".join(Path(place).parts[-2:])
+    return {"spec": spec, "title": printable(title), "place": printable(place)}
+
+
+def _setting(field: msgspec.inspect.Field) -> Json:
+    types = msgspec.inspect
+    kind = field.type.types[0] if isinstance(field.type, types.UnionType) else field.type
+    values = kind.values if isinstance(kind, types.LiteralType) else None
+    return {
+        "hint": _SETTING_HINTS.get(field.name, ""),
+        "values": ["true", "false"] if isinstance(kind, types.BoolType) else values,
+        "numeric": isinstance(kind, types.IntType),
+        "default": "" if field.required or field.default is None else str(field.default).lower(),
+    }
+
+
+@unlocked_action
+def add_datasets(session: Session, path: Text, name: Text = "") -> Json:
+    """`path` is the folder of the known data set `name`, or a label file, or a folder to look through."""
+    from rankviz.evaluation.datasets import DATASETS, find_datasets, load_dataset
+
+    typed = f"{name}={from_text(path)}" if name else from_text(path)
+    if os.path.isdir(os.path.expanduser(typed.strip())):
+        if not (found := find_datasets(typed)):
+            raise RankvizError(
+                f"No known data set and no labels.csv is in {typed}. Give a label file's own path, "
+                "or see what each data set's folder should hold."
+            )
+    else:
+        found = [load_dataset(typed, session.workspace, require_files=False).spec]
+    added = [to_text(Path(spec)) for spec in found]
+    moved = {spec.partition("=")[0] for spec in found} & set(DATASETS)
+    with (bench := session.bench).lock:
+        kept = [spec for spec in bench.datasets if from_text(spec).partition("=")[0] not in moved]
+        bench.set_datasets([*kept, *added])
+    return {"added": added}
+
+
+@unlocked_action
+def forget_dataset(session: Session, spec: Text) -> Json:
+    with (bench := session.bench).lock:
+        bench.set_datasets([other for other in bench.datasets if other != spec])
+    return {}
+
+
+# Running
+
+
+@unlocked_action
+def evaluate(session: Session, plan: Plan) -> Json:
+    session.bench.run(plan)
+    return evaluation(session)
+
+
+@unlocked_action
+def stop_evaluation(session: Session) -> Json:
+    session.bench.stop()
+    return evaluation(session)
+
+
+@unlocked_query
+def evaluation(session: Session) -> Json:
+    """How far the run is. Its `version` changes whenever the results do."""
+    with (bench := session.bench).lock:
+        bench.recall()
+        # Read first: the page stops polling once the job is over, so all the rest must be at least as new.
+        running, job, current = bench.running, bench.job, bench.evaluation
+        results = current.results if current else []
+        failed = sum(bool(result.error) for result in results)
+        cell = current.running if current else None
+        return {
+            "running": running,
+            "stopping": running and bench.stopping,
+            "plan": bench.plan,
+            "error": job and job.error,
+            "status": job and asdict(job.progress.status),
+            "cell": cell and _cell_name(cell, _dataset(to_text(Path(cell.dataset)))["title"]),
+            "step": cell and asdict(bench.step.status),
+            "total": len(current.cells) if current else None,
+            "finished": len(results) - failed,
+            "failed": failed,
+            "version": current and f"{bench.version}.{len(results)}.{failed}",
+        }
+
+
+def _cell_name(cell: "Cell", dataset: str) -> str:
+    return printable(f"{dataset} · {cell.encoder} · {cell.method} {cell.settings}".strip())
+
+
+# Results
+
+
+def _report(session: Session) -> "Report":
+    if (current := session.bench.evaluation) is None:
+        raise RankvizError("There are no results yet. Choose Run first.")
+    return current.report()
+
+
+@unlocked_query
+def evaluation_results(session: Session) -> Json:
+    if (current := session.bench.evaluation) is None:  # a new run began after the page last asked
+        return {"html": "", "failed": [], "axes": []}
+    report = current.report()
+    named = [(result, _cell_name(result.cell, result.dataset)) for result in report.results]
+    shown = not current.cells or any(not result.error for result in report.results)
+    return {
+        "html": report.body(lambda id: f"/rv/api/evaluated_photo/{id}") if shown else "",
+        "failed": [{"name": name, "why": result.error} for result, name in named if result.error],
+        "axes": [
+            {"key": result.key, "name": name, "srcc": result.metrics.get("srcc")}
+            for result, name in named
+            if result.axis
+        ],
+    }
+
+
+@unlocked_query
+def evaluated_photo(session: Session, id: PhotoId) -> Response:
+    if not (jpeg := session.workspace.store.thumbnail(bytes.fromhex(id))):
+        raise RankvizError("That photo is not indexed.")
+    return Response(jpeg, 200, {"Cache-Control": FOREVER}, "image/jpeg")
+
+
+@unlocked_query
+def evaluation_file(session: Session, format: Literal["csv", "tex", "html"]) -> Response:
+    report = _report(session)
+    write = {"csv": report.csv, "tex": report.latex, "html": report.html}[format]
+    return download(write().encode(), f"rankviz-evaluation.{format}")
+
+
+def _fitted(session: Session, key: str) -> tuple[Axis, str]:
+    """A result's axis, and the folder of its photos."""
+    current = session.bench.evaluation
+    for result in current.results if current else ():
+        if result.key == key and result.axis:
+            return result.axis, os.fsdecode(result.folder)
+    raise RankvizError("That result is not in the last run. Reload the page.")
+
+
+@action
+def open_result(session: Session, key: Text) -> None:
+    axis, folder = _fitted(session, key)
+    # Unlike an imported file's, this encoder's name comes from the user's own plan.
+    session.use_encoder(axis.encoder)
+    if session.opened is None:
+        session.open(folder)
+    session.adopt(Draft(axis))
+
+
+@unlocked_action
+def save_result(session: Session, key: Text) -> Json:
+    return {"name": session.workspace.axes.add(_fitted(session, key)[0]).name}
