@@ -12,6 +12,7 @@ from pathlib import Path
 
 from rankviz.album.store import Store
 from rankviz.errors import RankvizError, printable
+from rankviz.evaluation.methods import METHODS, SampleSettings
 from rankviz.evaluation.rendering import html_section, latex_table
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.sections import Chart, Figure, Section, Table, chart, plain, titled
@@ -98,7 +99,9 @@ class Report:
 
     def _overview(self) -> Iterator[Chart]:
         shown = [
-            result for result in self.results if not result.error and "samples" not in result.cell.options
+            result
+            for result in self.results
+            if not result.error and METHODS[result.cell.method].settings is not SampleSettings
         ]
         if 1 < len(shown) <= _MOST_CHARTED:
             names = [
@@ -119,13 +122,15 @@ class Report:
                 "x": list(map(published_srcc, shown)),
                 "marker": {"symbol": "diamond-open", "size": 10},
             }
-            traces = [trace | {"y": names, "mode": "markers"} for trace in (ours, theirs)]
+            drawn = (ours, theirs) if any(map(published_srcc, shown)) else (ours,)
+            traces = [trace | {"y": names, "mode": "markers"} for trace in drawn]
             yield chart(
                 "SRCC at a glance",
                 traces,
                 titled("test SRCC"),
                 {"autorange": "reversed"},
                 height=120 + 28 * len(shown),
+                showlegend=True,
             )
 
     def details(self) -> Iterator[Table]:

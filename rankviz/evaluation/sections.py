@@ -4,7 +4,7 @@ import html
 from dataclasses import dataclass
 from typing import Any
 
-COLOURS = ("#2563eb", "#ea580c", "#059669", "#9333ea", "#db2777", "#0891b2", "#a16207", "#64748b")
+COLOURS = ("#3b82f6", "#ea580c", "#059669", "#a855f7", "#db2777", "#0891b2", "#a16207", "#64748b")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The studies of "On the rankability of visual embeddings" (Sonthalia, Uselis and Oh 2025)."""
 
+import math
 from collections.abc import Iterator
 from statistics import fmean
 
@@ -130,7 +131,13 @@ def figure_2(scope: Scope) -> Iterator[Section]:
             traces.append({"x": [full.sizes["train"]], "y": [full.metrics["srcc"]]} | star)
         title = f"Figure 2: few labels against extremes, {dataset.title}, {encoder.name}"
         note = "Mean and deviation over draws. Extremes come from the lowest and highest 5% of train."
-        yield chart(title, traces, titled("photos", type="log"), titled("test SRCC"), note)
+        yield chart(
+            title,
+            traces,
+            titled("photos", type="log", dtick=math.log10(2), tickformat=",.0f"),
+            titled("test SRCC"),
+            note,
+        )
 
 
 def transfer_cells(scope: Scope) -> Iterator[Wanted]:
