@@ -124,8 +124,8 @@ def test_an_imported_axis_replaces_nothing(ranked):
 
 
 def test_label_files(page):
-    page.upload("labels", b"path,label\n0.png,1\n6.png,1\n", name="same.csv")
-    assert page.settled()["notice"]
+    reply = page.upload("labels", b"path,label\n0.png,1\n6.png,1\n", name="same.csv").json()
+    assert page.settled()["notice"] or reply["notice"]  # it is told once, and the job may be that quick
     rows = "".join(f"{level}.png,{-level}\n" for level in range(0, 240, 12))
     page.upload("labels", f"path,label\n{rows}gone.png,3\n".encode(), name="dark.csv")
     assert "gone.png" in page.settled()["draft"]["trust"]

@@ -173,7 +173,7 @@ export async function startPlan(run) {
   if (!(choices = await ask("evaluation_choices"))) return false;
   plan = choices.plan;
   plan.datasets = chosenDatasets().map(({ spec }) => spec);
-  const runPlan = () => run({ ...plan, options: options() });
+  const runPlan = () => run({ ...plan, studies: chosen("studies").map(({ name }) => name), options: options() });
   $("#ev-run").onclick = runPlan;
   for (const button of $$("[data-suite]")) {
     button.onclick = () => {
