@@ -14,6 +14,7 @@ os.environ.update(
 
 if TYPE_CHECKING:
     from rankviz.album.album import Album as Album
+    from rankviz.album.filters import Filter as Filter
     from rankviz.album.ranking import Ranking as Ranking
     from rankviz.album.workspace import Workspace as Workspace
     from rankviz.axes.axis import Axis as Axis
@@ -29,6 +30,7 @@ _MODULE_OF = {
     "Axis": "axes.axis",
     "Evaluation": "evaluation.plan",
     "evaluate": "evaluation.plan",
+    "Filter": "album.filters",
     "Progress": "jobs",
     "Ranking": "album.ranking",
     "RankvizError": "errors",

@@ -40,6 +40,9 @@ class Progress:
         self._done = self._total = 0.0
         self._first: tuple[float, float] | None = None
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Progress, ()  # on another machine, nobody is watching
+
     def begin(self, stage: str, total: float = 0, unit: str = "", done: float = 0) -> None:
         self._stage, self._total, self._unit, self._done, self._first = stage, total, unit, done, None
         self._changed()

@@ -2,7 +2,7 @@
 
     python scripts/fit_presets.py DATA_FOLDER
 
-DATA_FOLDER is laid out as docs/development.md describes. Test photos are only ever scored, never fitted.
+DATA_FOLDER is laid out as docs/architecture.md describes. Test photos are only ever scored, never fitted.
 """
 
 import csv

@@ -23,7 +23,7 @@ def own_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def data():
-    """Real labelled photos; docs/development.md says what the folder holds."""
+    """Real labelled photos; docs/architecture.md says what the folder holds."""
     folder = Path(os.environ.get("RANKVIZ_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no test data in {folder}")

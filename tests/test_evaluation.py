@@ -105,7 +105,7 @@ def test_fine_tuning_moves_the_encoder_and_resumes_from_a_checkpoint(shades, tmp
 
 
 def test_a_stopped_suite_resumes_and_a_failed_cell_ends_nothing(shades, colours, monkeypatch):
-    methods, scored, score = ["ridge", "text-single", "few-shot", "extremes"], [], suite.score
+    methods, scored, score = ["ridge", "text-single", "linear", "mlp"], [], suite.score
     monkeypatch.setattr(
         suite, "score", lambda cell, progress: scored.append(cell.result.cell.method) or score(cell, progress)
     )
@@ -113,7 +113,7 @@ def test_a_stopped_suite_resumes_and_a_failed_cell_ends_nothing(shades, colours,
     with pytest.raises(Cancelled):
         evaluate(shades, colours, methods, progress=stopping)
     results = evaluate(shades, colours, methods).results
-    assert scored == ["ridge", "few-shot", "extremes"]
+    assert scored == ["ridge", "linear", "mlp"]
     assert [bool(result.error) for result in results] == [False, True, False, False]
 
     paint(shades.files[0], 255)

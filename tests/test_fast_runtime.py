@@ -86,7 +86,7 @@ def test_a_ranking_never_mixes_variants_while_an_album_moves(greys, monkeypatch)
 
 
 def test_reopening_decodes_nothing(album, greys, colours, monkeypatch):
-    monkeypatch.setattr(catalog, "embed_files", lambda *_: pytest.fail("read a file"))
+    monkeypatch.setattr(catalog, "read_files", lambda *_: pytest.fail("read a file"))
     assert Album.open(greys, encoder=colours).unranked().paths == album.unranked().paths
 
 

@@ -40,7 +40,7 @@ def test_a_dragged_photo_moves_to_where_it_was_put(sample, clip_workspace):
 
 def test_in_another_album_a_dragged_photo_keeps_its_neighbours_not_its_percentile(album):
     axis = album.refine(album.axis(low="0.png", high="234.png")).place("120.png", 70)
-    here, elsewhere = (axis.evidence.observations(None, key) for key in (album.key, "another"))
+    here, elsewhere = (axis.evidence.observations(None, key) for key in (album.fitter.album_key, "another"))
     assert here.places.tolist() == [0.7] and here.lower is None
     assert elsewhere.placed is None and len(elsewhere.lower) == 2
 

@@ -7,25 +7,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-import xxhash
 
 from rankviz.album.catalog import Catalog
+from rankviz.album.facts import Facts
+from rankviz.album.filters import Filter
+from rankviz.album.fitting import Fitter
 from rankviz.album.gathering import Gatherer, LabelSource, PhotoName
 from rankviz.album.pictures import Pictures
 from rankviz.album.ranking import RankedPhoto, Ranking, Scorer
 from rankviz.album.refiner import Refiner
 from rankviz.album.search import nearest
+from rankviz.album.stacks import find_stacks
 from rankviz.album.vectors import Vectors
 from rankviz.album.workspace import Workspace
-from rankviz.axes import estimator
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Prompt, Start, View, stacked
-from rankviz.axes.population import MOST_ROWS, Population
+from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Prompt, Start, View
+from rankviz.axes.labels import summarise_labels
 from rankviz.axes.presets import PRESETS, find_preset
-from rankviz.axes.prompts import name_axis
+from rankviz.cluster import HERE, place_for
 from rankviz.encoders import DEFAULT_ENCODER, Encoder, EncoderLike, load_encoder
 from rankviz.errors import RankvizError, some_of
 from rankviz.jobs import Progress
@@ -38,13 +40,14 @@ if TYPE_CHECKING:
 class Album:
     def __init__(self, folder: Path, workspace: Workspace, encoder: Encoder, exact: bool) -> None:
         self.folder, self.workspace, self.encoder, self.exact = folder, workspace, encoder, exact
-        self.key = xxhash.xxh3_64_hexdigest(os.fsencode(folder))  # tells albums apart without naming a path
         self.catalog = Catalog(workspace.store, Listing())
         self.pictures = Pictures(workspace.store)
         self.gatherer = Gatherer(folder, lambda: self.catalog, encoder, exact)
         self._scanned = False
-        self._populations: dict[str, tuple[Vectors, Population]] = {}
-        self._posterior: tuple[Evidence, Population, estimator.Posterior] | None = None
+        self._facts: tuple[tuple[Catalog, int], Facts] | None = None
+        self._stacks: tuple[Vectors, np.ndarray] | None = None
+        self.fitter = Fitter(folder, self.gatherer, self.vectors, self.missing)
+        self.place = HERE
 
     @classmethod
     def open(
@@ -55,10 +58,12 @@ class Album:
         exact: bool = False,
         workspace: Workspace | None = None,
         index: bool = True,
+        ray: str | None = None,
         progress: Progress | None = None,
     ) -> Album:
         """Indexes what is new, unless `index` is False. Nothing is ever written inside the folder."""
         album = cls(as_folder(folder), workspace or Workspace.default(), load_encoder(encoder), exact)
+        album.place = place_for(ray)
         if index:
             album.index(progress)
         return album
@@ -100,7 +105,7 @@ class Album:
         """Embed the photos, or their faces. It commits as it goes, and other threads may rank meanwhile."""
         if scan or not self._scanned:
             self.scan(progress)
-        self.catalog.index(self.encoder, view, self.exact, progress or Progress())
+        self.catalog.index(self.encoder, view, self.exact, progress or Progress(), self.place)
 
     def missing(self, view: View = "photo") -> int:
         """How many photos `index` has still to do."""
@@ -124,6 +129,38 @@ class Album:
     def labels(self, source: LabelSource, view: View = "photo", progress: Progress | None = None) -> Labels:
         return self.gatherer.labels(source, view, progress or Progress())
 
+    def own_labels(self, kind: Literal["dates", "stars"], view: View = "photo") -> Labels:
+        """The capture dates or star ratings in the files that are indexed."""
+        facts, vectors = self.facts(), self.vectors(view)
+        values = (facts.taken if kind == "dates" else np.where(facts.stars, facts.stars, np.nan))[
+            vectors.owners
+        ]
+        rows = np.flatnonzero(np.isfinite(values) & (vectors.faces == 0))
+        name = "capture dates" if kind == "dates" else "star ratings"
+        if len(np.unique(values[rows])) < 2:
+            raise RankvizError(f"This album's files do not hold two different {name}.")
+        return Labels(name, summarise_labels(vectors.matrix[rows], values[rows]))
+
+    def facts(self) -> Facts:
+        """Dates, stars and tags of the photos that are indexed."""
+        catalog = self.catalog
+        if not self._facts or self._facts[0] != (catalog, catalog.revision):
+            self._facts = (catalog, catalog.revision), Facts.of(catalog)
+        return self._facts[1]
+
+    def stacks(self, progress: Progress | None = None) -> np.ndarray:
+        """A number for each of the catalog's photos, shared by near-duplicates and bursts."""
+        vectors = self.vectors()
+        if not self._stacks or self._stacks[0] is not vectors:
+            self._stacks = vectors, find_stacks(vectors, self.facts().taken, progress or Progress())
+        return self._stacks[1]
+
+    def mark(self, photo: PhotoName, mark: Literal["kept", "rejected"] | None) -> None:
+        self.workspace.marks.set(self.example(photo).id, {"kept": 1, "rejected": -1, None: 0}[mark])
+
+    def marks(self) -> np.ndarray:
+        return self.catalog.by_content(self.workspace.marks.all())
+
     def axis(
         self,
         start: str | os.PathLike[str] | Axis | None = None,
@@ -133,6 +170,7 @@ class Album:
         low_text: str | Sequence[str] = (),
         high_text: str | Sequence[str] = (),
         labels: LabelSource | None = None,
+        labels_from: Literal["dates", "stars"] | None = None,
         view: View | None = None,
         face: FaceRule | None = None,
         progress: Progress | None = None,
@@ -143,7 +181,7 @@ class Album:
         view = view or ("faces" if face else before.view)
         texts = list(zip_longest(_several(low_text), _several(high_text), fillvalue=""))
         texts = [pair for pair in texts if "".join(pair).strip()]
-        if base and not (low or high or texts or labels is not None or view != base.view):
+        if base and not (low or high or texts or labels is not None or labels_from or view != base.view):
             return replace(base, evidence=replace(base.evidence, face=face or before.face))
         if not self._scanned:
             self.scan(progress)
@@ -159,6 +197,11 @@ class Album:
             labels=before.labels if labels is None else self.labels(labels, view, progress),
             face=face or before.face,
         )
+        if labels_from:
+            if labels is not None:
+                raise RankvizError(f"Give either labels or the files' {labels_from}, not both.")
+            self.index(progress, view, scan=False)
+            evidence = replace(evidence, labels=self.own_labels(labels_from, view))
         evidence.check()
         self.index(progress, view, scan=False)  # last, so that a typo is not found after a long wait
         return self.fit(evidence, like=base)
@@ -203,71 +246,54 @@ class Album:
         if like and (like.low_name, like.high_name) != like.evidence.end_names():
             same_basis = evidence.start or not like.evidence.start
             low_name, high_name = (like.low_name, like.high_name) if same_basis else (low_name, high_name)
-        direction = self.posterior(evidence).direction
+        direction = self.fitter.posterior(evidence).direction
         return Axis(self.encoder.name, direction, evidence, like.name if like else "", low_name, high_name)
-
-    def posterior(self, evidence: Evidence) -> estimator.Posterior:
-        evidence.check()
-        population = self._population(evidence.view, len(evidence.vectors[0]))
-        last = self._posterior
-        if not last or last[0] is not evidence or last[1] is not population:
-            last = (
-                evidence,
-                population,
-                estimator.fit(evidence.observations(self.gatherer.vocabulary, self.key), population),
-            )
-        self._posterior = last
-        return last[2]
-
-    def _population(self, view: View, dimension: int) -> Population:
-        vectors = self.vectors(view)
-        if not len(vectors):
-            return Population.of(np.empty((0, dimension), np.float32))
-        _check_width(dimension, vectors)
-        known, population = self._populations.get(view, (None, None))
-        # While indexing runs, a slightly old summary of the album serves as well.
-        if not (known and population) or (
-            known is not vectors and (len(vectors) > 1.25 * len(known) or not self.missing(view))
-        ):
-            by_path = np.argsort(vectors.owners, kind="stable")  # the same sample, however indexing went
-            sample = np.linspace(0, len(vectors) - 1, min(len(vectors), MOST_ROWS)).astype(int)
-            population = Population.of(vectors.matrix[by_path[sample]])
-            self._populations[view] = vectors, population
-        return population
 
     def suggest_names(self, evidence: Evidence, count: int = 3) -> list[tuple[str, str]]:
         """Pairs of words that the two ends' photos differ by, the low end's first."""
-        low, high = stacked(evidence.low), stacked(evidence.high)
-        if low is None or high is None or self.gatherer.vocabulary is None:
-            return []
-        return name_axis(
-            low, high, self.gatherer.vocabulary, self._population(evidence.view, low.shape[1]), count
-        )
+        return self.fitter.suggest_names(evidence, count)
 
-    def rank(self, axis: str | Scorer, *, index: bool = True, progress: Progress | None = None) -> Ranking:
+    def rank(
+        self,
+        axis: str | Scorer,
+        *,
+        only: Filter | None = None,
+        stack: bool = False,
+        index: bool = True,
+        progress: Progress | None = None,
+    ) -> Ranking:
         """Order by an axis, its name, or any function from (n, d) vectors to n scores.
 
+        `only` narrows the album first, and `stack` folds each burst into its highest photo.
         With `index` False, only what is indexed so far is ranked.
         """
         scorer = self._known_axis(axis) if isinstance(axis, str | Axis) else axis
         view: View = getattr(scorer, "view", "photo")
         if index:
-            self.index(progress, view, scan=False)
+            views: list[View] = [view]
+            if stack or (only and (only.text or only.like)):
+                views.append("photo")
+            if only and only.axis is not None:
+                views.append(self._known_axis(only.axis).view)
+            for needed in views:
+                self.index(progress, needed, scan=False)
         catalog = self.catalog
         vectors = catalog.vectors(self.encoder, view, self.exact)
         if isinstance(scorer, Axis) and len(vectors):
-            _check_width(len(scorer.vector), vectors)
-        return Ranking.of(catalog, vectors, scorer)
+            vectors.check_width(len(scorer.vector))
+        ranking = Ranking.of(catalog, vectors, scorer, self.workspace.marks)
+        ranking = ranking.narrowed(only.mask(self)) if only else ranking
+        return ranking.folded(self.stacks(progress)) if stack else ranking
 
     def unranked(self) -> Ranking:
         """The indexed photos by path."""
         return self.rank(lambda vectors: np.zeros(len(vectors)), index=False)
 
-    def refine(self, axis: str | Axis, seed: int = 0) -> Refiner:
+    def refine(self, axis: str | Axis, seed: int = 0, among: Ranking | None = None) -> Refiner:
         axis = self._known_axis(axis)
         if not len(self.vectors(axis.view)):
             self.index(view=axis.view, scan=False)
-        return Refiner(self, axis, seed)
+        return Refiner(self, axis, seed, among)
 
     def similar(self, photo: PhotoName, count: int = 48) -> list[RankedPhoto]:
         """The photos most like this one, nearest first. Their score is the cosine."""
@@ -283,8 +309,3 @@ class Album:
 def _several(one_or_many: PhotoName | Sequence[PhotoName]) -> list[str]:
     many = [one_or_many] if isinstance(one_or_many, str | os.PathLike) else one_or_many
     return [os.fspath(item) for item in many]
-
-
-def _check_width(dimension: int, vectors: Vectors) -> None:
-    if dimension != vectors.matrix.shape[1]:
-        raise RankvizError("This axis does not fit the album's encoder. Make the axis again.")

@@ -4,21 +4,22 @@ import os
 import random
 import threading
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from rankviz.album.embedding import Recipe, embed_files
+from rankviz.album.embedding import Recipe, embed_photos, read_files
 from rankviz.album.store import Indexed, Manifest, Store
 from rankviz.album.vectors import Vectors, VectorTable
-from rankviz.encoders.base import EXACT, Encoder
+from rankviz.cluster import HERE, Here
+from rankviz.encoders.base import EXACT, HALF, Encoder
 from rankviz.encoders.devices import best_device
 from rankviz.encoders.runtimes import VARIANTS, choose_variant
 from rankviz.errors import RankvizError
-from rankviz.jobs import Progress, map_on_threads, usable_cores
+from rankviz.jobs import Progress, map_on_threads
 from rankviz.photos.files import Listing, list_files
 
-_MOST_THREADS = 16
+_GPU_SHARE = 1 / 8  # several workers decode for one GPU
 
 
 class Catalog:
@@ -35,7 +36,7 @@ class Catalog:
         self._photo_with: dict[bytes | None, int] | None = None
         self._lock = threading.RLock()
         self._complete: set[str] = set()
-        self._worth_retrying = False
+        self._worth_retrying, self._forgettings = False, store.forgettings()
         if prefix and (manifest := store.manifest(prefix, listing.digest())):
             self._recall_whole(manifest)
         else:
@@ -59,7 +60,10 @@ class Catalog:
                 photo: self._skipped[self.paths[photo]] for photo in np.flatnonzero(self._unreadable).tolist()
             }
             self.store.commit_manifest(
-                self.prefix, self.listing.digest(), Manifest(contents, errors, self._complete)
+                self.prefix,
+                self.listing.digest(),
+                Manifest(contents, errors, self._complete),
+                self._forgettings,
             )
 
     def _recall(self) -> None:
@@ -93,6 +97,12 @@ class Catalog:
                 self._photo_with = dict(zip(self.contents[::-1], range(len(self.paths))[::-1], strict=True))
             return self._photo_with.get(content)
 
+    def by_content(self, values: Mapping[bytes, int]) -> np.ndarray:
+        """Each photo's value, or 0. Identical files share theirs."""
+        if not values:
+            return np.zeros(len(self.paths), np.int8)
+        return np.array([values.get(content or b"", 0) for content in self.contents], np.int8)
+
     def _table(self, recipe: Recipe) -> VectorTable:
         with self._lock:
             if recipe.space not in self._tables:
@@ -122,20 +132,26 @@ class Catalog:
         with self._lock:
             return self._table(self.fullest(encoder, view, exact)).snapshot(self.store, self.contents)
 
-    def index(self, encoder: Encoder, view: str, exact: bool, progress: Progress) -> None:
+    def index(self, encoder: Encoder, view: str, exact: bool, progress: Progress, place: Here = HERE) -> None:
         if self.count_missing(encoder, view, exact):
             encoder.download(progress)
             cache = self.store.folder
             missing = {
                 variant: len(self._missing(Recipe(encoder, variant, view, cache))) for variant in VARIANTS
             }
-            variant = EXACT if exact else choose_variant(encoder, missing, cache, progress)
-            self._embed_missing(Recipe(encoder, variant, view, cache), progress)
+            variant = (
+                EXACT
+                if exact
+                else HALF
+                if place.has_gpus
+                else choose_variant(encoder, missing, cache, progress)
+            )
+            self._embed_missing(Recipe(encoder, variant, view, cache), progress, place)
         self._remember_whole(self.fullest(encoder, view, exact).space)
 
-    def _embed_missing(self, recipe: Recipe, progress: Progress) -> None:
+    def _embed_missing(self, recipe: Recipe, progress: Progress, place: Here) -> None:
         missing = self._missing(recipe)
-        size = 4 if recipe.view == "faces" else 16 if best_device() == "cpu" else 64
+        size = 4 if recipe.view == "faces" else 64 if place.has_gpus or best_device() != "cpu" else 16
         batches = [missing[start : start + size] for start in range(0, len(missing), size)]
         random.Random(0).shuffle(batches)  # so that the part indexed first stands for the whole album
 
@@ -144,11 +160,12 @@ class Catalog:
             return bool(self.store.embedded(recipe.space, [content]))
 
         def embed(batch: np.ndarray) -> tuple[np.ndarray, list[Indexed]]:
-            return batch, embed_files(recipe, [self.file(photo) for photo in batch], is_stored)
+            read = read_files(map(self.file, batch), is_stored)
+            return batch, place.call(embed_photos, recipe, read, gpu_share=_GPU_SHARE)
 
         stage = "Finding faces" if recipe.view == "faces" else "Indexing"
         progress.begin(stage, len(self.paths), "photos", done=len(self.paths) - len(missing))
-        for batch, results in map_on_threads(embed, batches, min(usable_cores(), _MOST_THREADS)):
+        for batch, results in map_on_threads(embed, batches, place.slots):
             self._commit(recipe, batch.tolist(), results)
             progress.advance(len(batch))
 

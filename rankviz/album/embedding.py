@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
+import platformdirs
 import xxhash
 
 from rankviz.album.store import WHOLE_PHOTO, Indexed
@@ -37,29 +39,47 @@ def content_of(data: bytes) -> bytes:
     return xxhash.xxh3_128_digest(data)
 
 
-def embed_files(
-    recipe: Recipe, files: Sequence[str], is_stored: Callable[[bytes], bool] = lambda _: False
-) -> list[Indexed]:
+def _failure(error: Exception) -> Indexed:
+    if isinstance(error, OSError):
+        return Indexed(error=error.strerror or "cannot be read", lasting=False)
+    if isinstance(error, MemoryError):
+        return Indexed(error="too large for the memory that is free", lasting=False)
+    return Indexed(error=str(error))
+
+
+def read_files(
+    files: Iterable[str], is_stored: Callable[[bytes], bool]
+) -> Iterator[tuple[Indexed, bytes | None]]:
+    """For each file its result so far, and its bytes if they are still to be embedded."""
     from rankviz.photos.decode import UnreadablePhoto, read_file
 
-    results: list[Indexed] = []
-    inputs: list[tuple[Indexed, list[object]]] = []
     for file in files:
         try:
             data = read_file(file)
-            result = Indexed(content_of(data))
-            assert result.content
-            views = None if is_stored(result.content) else _views_of(data, recipe, result)
-        except UnreadablePhoto as error:
-            results.append(Indexed(error=str(error)))
-        except OSError as error:
-            results.append(Indexed(error=error.strerror or "cannot be read", lasting=False))
-        except MemoryError:
-            results.append(Indexed(error="too large for the memory that is free", lasting=False))
+        except (UnreadablePhoto, OSError, MemoryError) as error:
+            yield _failure(error), None
         else:
-            results.append(result)
-            if views is not None:
-                inputs.append((result, [recipe.tower.prepare(view) for view in views]))
+            content = content_of(data)
+            yield Indexed(content), None if is_stored(content) else data
+
+
+def embed_photos(recipe: Recipe, photos: Iterable[tuple[Indexed, bytes | None]]) -> list[Indexed]:
+    from rankviz.photos.decode import UnreadablePhoto
+    from rankviz.photos.metadata import read_metadata
+
+    if not recipe.cache.is_dir():  # on a cluster's worker
+        recipe = replace(recipe, cache=platformdirs.user_cache_path("rankviz", appauthor=False))
+    results: list[Indexed] = []
+    inputs: list[tuple[Indexed, list[object]]] = []
+    for result, data in photos:
+        try:
+            views = None if data is None else _views_of(data, recipe, result)
+        except (UnreadablePhoto, MemoryError) as error:
+            result, views = _failure(error), None
+        results.append(result)
+        if data is not None and views is not None:
+            result.metadata = msgspec.msgpack.encode(read_metadata(data))
+            inputs.append((result, [recipe.tower.prepare(view) for view in views]))
     batch = [pixels for _, prepared in inputs for pixels in prepared]
     vectors = recipe.tower.embed(batch) if batch else np.empty((0, 0))
     for result, prepared in inputs:

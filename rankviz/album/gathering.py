@@ -37,6 +37,12 @@ def embed_text(store: Store, encoder: Encoder, texts: Sequence[str]) -> np.ndarr
     return np.stack([known[text] for text in texts])
 
 
+def _tidied(prompt: str) -> str:
+    if len(prompt) > MAX_PROMPT:
+        raise RankvizError(f"A prompt can have at most {MAX_PROMPT} characters.")
+    return printable(" ".join(prompt.split()))
+
+
 class Gatherer:
     def __init__(self, folder: Path, catalog: Callable[[], Catalog], encoder: Encoder, exact: bool) -> None:
         self._folder, self._catalog, self._encoder, self._exact = folder, catalog, encoder, exact
@@ -45,14 +51,17 @@ class Gatherer:
         return embed_text(self._catalog().store, self._encoder, texts)
 
     def prompt(self, low: str, high: str) -> Prompt:
-        if max(len(low), len(high)) > MAX_PROMPT:
-            raise RankvizError(f"A prompt can have at most {MAX_PROMPT} characters.")
-        low, high = (printable(" ".join(text.split())) for text in (low, high))
+        low, high = _tidied(low), _tidied(high)
         if not low and not high:
             raise RankvizError("The prompts are empty. Describe at least one end, such as “crowded”.")
         if low.casefold() == high.casefold():
             raise RankvizError(f"Both prompts say “{high}”. Describe the two ends differently.")
         return Prompt(low, high, prompt_direction(self.embed_text, low, high))
+
+    def subject(self, text: str) -> np.ndarray:
+        """Scores how much better the words fit a photo than words that fit any photo."""
+        wanted, anything = self.embed_text([f"a photo of {_tidied(text)}", "a photo"])
+        return wanted - anything
 
     @functools.cached_property
     def vocabulary(self) -> np.ndarray | None:

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rankviz.album.catalog import Catalog
 from rankviz.album.pictures import Pictures
+from rankviz.album.selection import Selection
 from rankviz.album.vectors import Vectors
+from rankviz.album.workspace import Marks
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence
 from rankviz.axes.labels import srcc
 from rankviz.axes.order import ascending
 from rankviz.errors import RankvizError
-from rankviz.export.table import write_order
 
 if TYPE_CHECKING:
     from rankviz.export.strip import Strip
@@ -48,6 +48,22 @@ class Comparison:
     srcc: float
 
 
+@dataclass(frozen=True, eq=False)
+class Stacks:
+    """What lies under the photos of a folded ranking."""
+
+    unfolded: Ranking
+    numbers: np.ndarray  # each unfolded position's stack
+    tops: np.ndarray  # each folded position's stack
+    sizes: np.ndarray  # and its number of photos
+
+    def under(self, position: int) -> list[RankedPhoto]:
+        """Highest first."""
+        return [
+            self.unfolded[at] for at in np.flatnonzero(self.numbers == self.tops[position])[::-1].tolist()
+        ]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Ranking:
     catalog: Catalog
@@ -55,9 +71,12 @@ class Ranking:
     scorer: Scorer | None
     rows: np.ndarray  # of `vectors`, in order
     scores: np.ndarray
+    marked: Marks | None = None
+    passing: np.ndarray | None = None  # which of the catalog's photos a filter let through
+    stacks: Stacks | None = None
 
     @classmethod
-    def of(cls, catalog: Catalog, vectors: Vectors, scorer: Scorer) -> Ranking:
+    def of(cls, catalog: Catalog, vectors: Vectors, scorer: Scorer, marked: Marks | None = None) -> Ranking:
         scores = _scores(vectors, scorer)
         if vectors.boxes.shape[1]:
             rows = _face_that_counts(catalog, vectors, scores, getattr(scorer, "evidence", Evidence()))
@@ -67,7 +86,7 @@ class Ranking:
         row_of = np.empty(len(catalog.paths), np.int32)
         row_of[vectors.owners[rows]] = rows
         rows = row_of[photos]
-        return cls(catalog, vectors, scorer, rows, scores[rows])
+        return cls(catalog, vectors, scorer, rows, scores[rows], marked)
 
     def __repr__(self) -> str:
         return f"<Ranking of {len(self):,} photos>"
@@ -120,25 +139,67 @@ class Ranking:
         positions = np.flatnonzero(self.photos == photo)
         return int(positions[0]) if len(positions) else None
 
-    def spread(self, count: int) -> list[int]:
-        """Evenly spaced positions from first to last, none twice."""
-        return np.linspace(0, len(self) - 1, min(count, len(self))).round().astype(int).tolist()
+    def narrowed(self, passing: np.ndarray) -> Ranking:
+        """Percentiles become places among the photos that pass."""
+        kept = passing[self.photos]
+        return replace(self, rows=self.rows[kept], scores=self.scores[kept], passing=passing)
 
-    def keeping(self, positions: np.ndarray | Sequence[int]) -> Ranking:
-        return replace(self, rows=self.rows[positions], scores=self.scores[positions])
+    def folded(self, stack_of: np.ndarray) -> Ranking:
+        """Only each stack's highest photo. A kept one takes precedence, and a rejected one yields."""
+        numbers, top = stack_of[self.photos], np.full(len(stack_of), -1)
+        precedence = np.arange(len(self)) + len(self) * (1 + self.marks()[self.photos].astype(np.int64))
+        np.maximum.at(top, numbers, precedence)
+        kept = np.flatnonzero(top[numbers] == precedence)
+        stacks = Stacks(self, numbers, numbers[kept], np.bincount(numbers)[numbers[kept]])
+        return replace(self, rows=self.rows[kept], scores=self.scores[kept], stacks=stacks)
+
+    def marks(self) -> np.ndarray:
+        """For each of the catalog's photos: 1 if kept, −1 if rejected, else 0."""
+        return self.catalog.by_content(self.marked.all() if self.marked else {})
+
+    def select(
+        self,
+        *,
+        between: tuple[float, float] = (0, 100),
+        top: int | None = None,
+        spread: int | None = None,
+        ids: Collection[str] | None = None,
+    ) -> Selection:
+        """A range or given photos; of those the `top` highest; of those `spread`, evenly spaced."""
+        if not 0 <= between[0] <= between[1] <= 100:
+            raise RankvizError("A range of percentiles goes from 0 to 100, the lower one first.")
+        if any(count is not None and count < 1 for count in (top, spread)):
+            raise RankvizError("Choose at least one photo.")
+        wanted = (between[0] <= self.percentiles) & (self.percentiles <= between[1])
+        if ids is not None:
+            wanted &= self.catalog.by_content({bytes.fromhex(id): 1 for id in ids})[self.photos] > 0
+        positions = np.flatnonzero(wanted)[-(top or 0) :]
+        if spread and spread < len(positions):
+            positions = positions[np.linspace(0, len(positions) - 1, spread).round().astype(int)]
+        return Selection(self, positions)
+
+    @property
+    def names(self) -> tuple[str, str, str]:
+        """Of the axis, its low end and its high end."""
+        axis = self.scorer
+        return (axis.name, axis.low_name, axis.high_name) if isinstance(axis, Axis) else ("", "low", "high")
+
+    @functools.cached_property
+    def _faceless_photos(self) -> np.ndarray:
+        without = self.vectors.looked_at & (True if self.passing is None else self.passing)
+        without[self.vectors.owners] = False
+        return np.flatnonzero(without)
 
     @property
     def faceless_count(self) -> int:
-        return int(np.count_nonzero(self.vectors.looked_at) - np.count_nonzero(self.vectors.faces == 0))
+        return len(self._faceless_photos)
 
     @functools.cached_property
     def faceless(self) -> list[RankedPhoto]:
         """On an axis of faces, the photos that show none. They have no score and no percentile."""
-        without = self.vectors.looked_at.copy()
-        without[self.vectors.owners] = False
         contents, paths = self.catalog.contents, self.catalog.paths
         return [
-            RankedPhoto((contents[p] or b"").hex(), paths[p], 0, 0) for p in np.flatnonzero(without).tolist()
+            RankedPhoto((contents[p] or b"").hex(), paths[p], 0, 0) for p in self._faceless_photos.tolist()
         ]
 
     def faces_of(self, id: str) -> list[Box]:
@@ -164,19 +225,10 @@ class Ranking:
         pictures = Pictures(self.catalog.store)
         percentiles = np.linspace(0, 100, min(count, len(self))).tolist()
         tiles = [(p, pictures.tile(self.at(p).id, self.at(p).face, TILE)) for p in percentiles]
-        axis = self.scorer
-        names = (axis.name, axis.low_name, axis.high_name) if isinstance(axis, Axis) else ("", "low", "high")
-        return Strip(*names, tiles)
-
-    def write_csv(self, stream: IO[str]) -> None:
-        ranks = range(1, len(self) + 1)
-        write_order(
-            stream, zip(ranks, self.paths, self.scores.tolist(), self.percentiles.tolist(), strict=True)
-        )
+        return Strip(*self.names, tiles)
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
-        with Path(file).open("w", encoding="utf-8", errors="surrogateescape", newline="") as stream:
-            self.write_csv(stream)
+        self.select().to_csv(file)
 
 
 def _scores(vectors: Vectors, scorer: Scorer) -> np.ndarray:

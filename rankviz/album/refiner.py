@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rankviz.album.gathering import PhotoName
-from rankviz.album.ranking import RankedPhoto
+from rankviz.album.ranking import RankedPhoto, Ranking
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Answer, Evidence, Example, Placement
 from rankviz.errors import RankvizError
@@ -21,11 +21,13 @@ _NEIGHBOUR_GAP = 10  # percentiles
 
 
 class Refiner:
-    def __init__(self, album: Album, axis: Axis, seed: int = 0) -> None:
+    def __init__(self, album: Album, axis: Axis, seed: int = 0, among: Ranking | None = None) -> None:
+        """`among` limits the questions to its photos, and gives `place` its percentiles."""
         self._album, self._history = album, [axis]
         self._random = np.random.default_rng([seed, len(axis.evidence.answers)])
         self._offered: set[str] = set()
-        self._ranking = album.rank(axis, index=False)
+        self._among = among
+        self._ranking = among or album.rank(axis, index=False)
 
     @property
     def axis(self) -> Axis:
@@ -49,7 +51,7 @@ class Refiner:
             index for index, photo in enumerate(ranking.photos[positions].tolist()) if contents[photo] in seen
         }
         candidates = ranking.vectors.matrix[ranking.rows[positions]]
-        pair = self._album.posterior(self.axis.evidence).choose_pair(candidates, self._random, avoid)
+        pair = self._album.fitter.posterior(self.axis.evidence).choose_pair(candidates, self._random, avoid)
         first, second = (ranking[int(positions[index])] for index in self._random.permutation(pair))
         self._offered |= {first.id, second.id}
         return first, second
@@ -72,11 +74,14 @@ class Refiner:
         example, evidence = self._example(photo), self.axis.evidence
         others = (placed for placed in evidence.placements if placed.photo.key != example.key)
         ranking, neighbours = self._album.rank(self.axis, index=False), []
+        if self._among:  # the estimator knows only places in the whole album
+            below = np.searchsorted(ranking.scores, self._among.at(percentile).score)
+            percentile = ranking[min(int(below), len(ranking) - 1)].percentile
         for place in (percentile - _NEIGHBOUR_GAP, percentile + _NEIGHBOUR_GAP):
             other = ranking.at(place)
             apart = 0 <= place <= 100 and other.id != example.id
             neighbours.append(self._album.example(other.id, self.axis.view, other.face) if apart else None)
-        placement = Placement(example, percentile, self._album.key, *neighbours)
+        placement = Placement(example, percentile, self._album.fitter.album_key, *neighbours)
         return self._refit(replace(evidence, placements=(*others, placement)))
 
     def undo(self) -> Axis:

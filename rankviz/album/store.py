@@ -1,6 +1,7 @@
 """The index: everything that can be computed again from the photos."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,8 @@ _MIGRATIONS = [
     CREATE INDEX files_by_content ON files (content);
     CREATE TABLE thumbnails (content BLOB NOT NULL, face INTEGER NOT NULL, jpeg BLOB NOT NULL,
                              UNIQUE (content, face));
+    CREATE TABLE metadata (content BLOB PRIMARY KEY, data BLOB NOT NULL) WITHOUT ROWID;
+    CREATE TABLE forgettings (time REAL NOT NULL);
     CREATE TABLE spaces (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
     CREATE TABLE vectors (space INTEGER NOT NULL, content BLOB NOT NULL, count INTEGER NOT NULL,
                           boxes BLOB NOT NULL, data BLOB NOT NULL, UNIQUE (space, content));
@@ -26,6 +29,7 @@ _MIGRATIONS = [
     CREATE TABLE texts (encoder TEXT NOT NULL, text TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (encoder, text))
     """
 ]
+_UNDER = "substr(path, 1, length(?1)) = ?1"
 _SPACE = "(SELECT id FROM spaces WHERE name = ?)"
 
 
@@ -39,6 +43,7 @@ class Indexed:
     vectors: np.ndarray | None = None  # (1, d), or a row a face
     boxes: np.ndarray | None = None  # (faces, 4): left, top, right, bottom, as shares of the photo
     thumbnails: dict[int, bytes] = field(default_factory=dict)
+    metadata: bytes | None = None  # packed
 
 
 @dataclass
@@ -67,9 +72,38 @@ class Store:
         found = self.database.query(sql, os.fsencode(folder), digest)
         return msgspec.msgpack.decode(found[0][0], type=Manifest) if found else None
 
-    def commit_manifest(self, folder: str, digest: bytes, manifest: Manifest) -> None:
-        row = os.fsencode(folder), digest, msgspec.msgpack.encode(manifest)
-        self.database.query("REPLACE INTO manifests VALUES (?, ?, ?)", *row)
+    def commit_manifest(self, folder: str, digest: bytes, manifest: Manifest, forgettings: int) -> None:
+        """Unless something was forgotten since the caller looked: the manifest might promise it."""
+        row = os.fsencode(folder), digest, msgspec.msgpack.encode(manifest), forgettings
+        self.database.query(
+            "REPLACE INTO manifests SELECT ?, ?, ? WHERE (SELECT count(*) FROM forgettings) = ?", *row
+        )
+
+    def forgettings(self) -> int:
+        return int(self.database.query("SELECT count(*) FROM forgettings")[0][0])
+
+    def count_files(self, prefix: str) -> int:
+        return int(
+            self.database.query(f"SELECT count(content) FROM files WHERE {_UNDER}", os.fsencode(prefix))[0][0]
+        )
+
+    def forget(self, prefix: str) -> int:
+        """The files whose path starts so, and every content that no other file has."""
+        count = self.count_files(prefix)
+        with self.database.transaction() as database:
+            database.execute(f"DELETE FROM files WHERE {_UNDER}", (os.fsencode(prefix),))
+            for table in ("vectors", "thumbnails", "metadata"):
+                database.execute(
+                    f"DELETE FROM {table} WHERE content NOT IN (SELECT content FROM files WHERE content NOT NULL)"
+                )
+            database.execute("DELETE FROM manifests")
+            database.execute("DELETE FROM texts WHERE ?", (not prefix,))
+            database.execute("INSERT INTO forgettings VALUES (?)", (time.time(),))
+        self.database.shrink()
+        return count
+
+    def metadata(self, contents: Sequence[bytes]) -> dict[bytes | None, bytes]:
+        return dict(self.database.query_each("SELECT content, data FROM metadata WHERE content IN", contents))
 
     def files_with(self, content: bytes) -> list[str]:
         found = self.database.query("SELECT path FROM files WHERE content = ?", content)
@@ -105,6 +139,10 @@ class Store:
                     database.execute(
                         f"INSERT OR IGNORE INTO vectors VALUES ({_SPACE}, ?, ?, ?, ?)",
                         (space, result.content, len(result.vectors), boxes, _float32(result.vectors)),
+                    )
+                if result.metadata:
+                    database.execute(
+                        "INSERT OR IGNORE INTO metadata VALUES (?, ?)", (result.content, result.metadata)
                     )
                 thumbnails = [(result.content, face, jpeg) for face, jpeg in result.thumbnails.items()]
                 database.executemany("INSERT OR IGNORE INTO thumbnails VALUES (?, ?, ?)", thumbnails)

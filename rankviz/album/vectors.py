@@ -10,6 +10,7 @@ import numpy as np
 
 from rankviz.album.store import Store
 from rankviz.encoders.devices import best_device
+from rankviz.errors import RankvizError
 
 _PHOTOS_PER_LOAD = 4096
 _LARGE = 100_000
@@ -27,6 +28,10 @@ class Vectors:
 
     def __len__(self) -> int:
         return len(self.owners)
+
+    def check_width(self, dimension: int) -> None:
+        if dimension != self.matrix.shape[1]:
+            raise RankvizError("This axis does not fit the album's encoder. Make the axis again.")
 
     def times(self, direction: np.ndarray) -> np.ndarray:
         """Each row's score. A large matrix moves to the GPU once, and is scored there."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from rankviz.cli import albums, axes, evaluation, serving
+from rankviz.cli import albums, axes, evaluation, rank, serving, storage
 from rankviz.errors import EXPECTED, explain
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (serving, albums, axes, evaluation):
+for commands in (serving, rank, albums, axes, evaluation, storage):
     app.add_typer(commands.app)
 
 

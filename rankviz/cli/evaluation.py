@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rankviz.cli.terminal import Overwrite, check_output, progress_on_stderr, say
+from rankviz.cli.terminal import Overwrite, Ray, check_output, progress_on_stderr, say
 from rankviz.errors import RankvizError
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def evaluate(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained report.")] = None,
     save: Annotated[bool, typer.Option("--save", help="Save each fitted model as an axis.")] = False,
     choices: Annotated[bool, typer.Option("--list", help="List the choices, and stop.")] = False,
+    ray: Ray = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Measure encoders and methods on labelled photos, and print one CSV row a result.
@@ -72,6 +73,7 @@ def evaluate(
         budget=budget,
         seed=seed,
         options=options,
+        ray=ray,
     )
     with progress_on_stderr() as step:
         total = len(evaluation.cells)

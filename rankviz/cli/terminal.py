@@ -20,6 +20,7 @@ EncoderName = Annotated[
 Exact = Annotated[
     bool, typer.Option("--exact", help="The model's own preprocessing on a full decode, in float32. Slower.")
 ]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what already has that name.")]
 
 

@@ -59,6 +59,11 @@ class Encoder:
         self._lock = threading.RLock()
         self._towers: dict[str, Tower] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """To another process it travels unloaded, and loads once there."""
+        settings = {name: value for name, value in vars(self).items() if name not in _LOADED}
+        return _revived, (type(self), self.key, settings)
+
     @property
     def key(self) -> str:
         """Names the weights in the store: it changes whenever the vectors would."""
@@ -101,6 +106,20 @@ class Encoder:
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
         """(n, d) unit vectors."""
         raise RankvizError(f"{self.name} reads only images, so prompts are off. Use photos or labels.")
+
+
+_LOADED = ("_lock", "_towers", "_embed_text")
+_last_revived: dict[str, Encoder] = {}
+
+
+def _revived(kind: type[Encoder], key: str, settings: dict[str, Any]) -> Encoder:
+    if key not in _last_revived:
+        encoder = kind.__new__(kind)
+        Encoder.__init__(encoder, settings["name"])
+        vars(encoder).update(settings)
+        _last_revived.clear()
+        _last_revived[key] = encoder
+    return _last_revived[key]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

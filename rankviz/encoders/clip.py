@@ -24,12 +24,12 @@ _DEFAULT_SIDE = 224
 
 class ClipEncoder(Encoder):
     has_text = True
+    _embed_text: Any = None
 
     def __init__(self, name: str, source: str) -> None:
         super().__init__(name)
         self.is_default = source == _DEFAULT_SOURCE
         self._architecture, _, self._tag = source.partition("/")
-        self._embed_text: Any = None
 
     @functools.cached_property
     def _published(self) -> dict[str, Any]:
@@ -95,7 +95,11 @@ class ClipEncoder(Encoder):
         if variant in (INT8, INT7):
             from rankviz.encoders.onnx_tower import OnnxTower
 
-            return OnnxTower(IntegerModel(cache).file)
+            model = IntegerModel(cache)
+            verdict = model.prepare(self.weights(), Progress())  # done already, except on a cluster's worker
+            if not verdict.passed or verdict.variant != variant:
+                raise RankvizError("The cluster's processors differ from this machine's. Add --exact.")
+            return OnnxTower(model.file)
         if variant == REDUCED and self.is_default and best_device() == "cpu":
             return float_tower(self.weights())
         return super()._build_tower(variant, cache)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rankviz.album.catalog import Catalog
 from rankviz.album.store import Store
+from rankviz.cluster import Here
 from rankviz.encoders import Encoder
 from rankviz.encoders.custom import StoredEmbeddings
 from rankviz.jobs import Progress
@@ -21,11 +22,13 @@ class Features:
     why_not: str
 
 
-def embed(store: Store, encoder: Encoder, files: list[str], view: str, progress: Progress) -> Features:
+def embed(
+    store: Store, encoder: Encoder, files: list[str], view: str, progress: Progress, place: Here
+) -> Features:
     if isinstance(encoder, StoredEmbeddings):
         return Features(*encoder.lookup(files), [""] * len(files), "no stored embedding")
     catalog = Catalog.of_files(store, files)
-    catalog.index(encoder, view, True, progress)
+    catalog.index(encoder, view, True, progress, place)
     found = catalog.vectors(encoder, view, True)
     row_of = {catalog.paths[photo]: row for row, photo in enumerate(found.owners.tolist())}
     rows = np.array([row_of.get(file, -1) for file in files])

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from rankviz.album.workspace import Workspace
+from rankviz.cluster import place_for
 from rankviz.encoders import DEFAULT_ENCODER, Encoder, EncoderLike, load_encoder
 from rankviz.encoders.custom import StoredEmbeddings
 from rankviz.errors import EXPECTED, RankvizError
@@ -40,6 +41,7 @@ class Evaluation:
         seed: int = 0,
         options: Mapping[str, Any] | None = None,
         workspace: Workspace | None = None,
+        ray: str | None = None,
     ) -> None:
         if not 0 <= seed < 2**31:
             raise RankvizError("The seed must be a whole number from 0 to 2,147,483,647.")
@@ -51,7 +53,7 @@ class Evaluation:
         self._options = {name.replace("-", "_"): _listed(values) for name, values in (options or {}).items()}
         self._encoders = _distinct_encoders(_listed(encoders))
         self._datasets = self._load(_listed(datasets))
-        self._suite = Suite(self.workspace, self._datasets, self._encoders)
+        self._suite = Suite(self.workspace, self._datasets, self._encoders, place_for(ray))
         self._results: dict[bytes, Result] = {}
         self._scope = Scope(list(self._datasets.values()), list(self._encoders.values()), self._find)
         self.cells = self._cells(methods)

@@ -14,7 +14,7 @@ from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence
 from rankviz.axes.labels import summarise_labels
 from rankviz.encoders.devices import best_device
-from rankviz.evaluation.methods import METHODS
+from rankviz.evaluation.methods import Method
 from rankviz.evaluation.metrics import bootstrap_interval, measure, similarities
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.task import Fitted, Labelled, Photos, Task
@@ -26,6 +26,7 @@ _LIBRARIES = ("rankviz", "torch", "open_clip_torch", "timm", "numpy", "scipy", "
 @dataclass(frozen=True, eq=False)
 class Prepared:
     result: Result  # with what is known before fitting
+    method: Method
     folds: list[tuple[Task, Labelled]]  # each task, and its test photos
     test_ids: list[str]  # of the first fold
 
@@ -36,7 +37,7 @@ def score(prepared: Prepared, progress: Progress) -> tuple[Result, bytes | None]
         msgspec.structs.replace(prepared.result, notes=[*prepared.result.notes]),
         time.monotonic(),
     )
-    method = METHODS[result.cell.method]
+    method = prepared.method
     measured, resampled, weights = [], [], None
     selections: list[dict[str, Any]] = []
     for task, test in prepared.folds:

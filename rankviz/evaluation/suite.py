@@ -3,6 +3,7 @@
 import functools
 import logging
 import os
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ import xxhash
 
 from rankviz import __version__
 from rankviz.album.workspace import Workspace
+from rankviz.cluster import Here
 from rankviz.encoders import Encoder, load_encoder
 from rankviz.encoders.custom import StoredEmbeddings, UntrainedEncoder
 from rankviz.errors import EXPECTED, RankvizError, explain
@@ -21,7 +23,7 @@ from rankviz.evaluation.methods import METHODS
 from rankviz.evaluation.results import Cell, Result, store_result, stored_result
 from rankviz.evaluation.scoring import Prepared, score
 from rankviz.evaluation.task import Labelled, Task
-from rankviz.jobs import Cancelled, Progress
+from rankviz.jobs import Cancelled, Progress, map_on_threads
 from rankviz.photos.files import list_files
 from rankviz.writing import write_whole
 
@@ -30,9 +32,14 @@ _FEWEST_IN_A_PART = 2
 
 class Suite:
     def __init__(
-        self, workspace: Workspace, datasets: Mapping[str, Dataset], encoders: Mapping[str, Encoder]
+        self,
+        workspace: Workspace,
+        datasets: Mapping[str, Dataset],
+        encoders: Mapping[str, Encoder],
+        place: Here,
     ) -> None:
         self.workspace, self.datasets, self.encoders = workspace, datasets, encoders
+        self._place, self._preparing = place, threading.RLock()
         # Cells come grouped by encoder and data set, so only the latest few of these are worth memory.
         self._features = functools.lru_cache(maxsize=2)(self._embed)
         self._untrained = functools.lru_cache(maxsize=1)(
@@ -72,23 +79,30 @@ class Suite:
         return result and msgspec.structs.replace(result, cell=cell, dataset=self.datasets[cell.dataset].name)
 
     def run(self, cells: Iterable[Cell], progress: Progress) -> Iterator[Result]:
-        """A result for each cell, in their order."""
-        for cell in cells:
+        """A result for each cell. Here, each uses every core in turn; on a cluster, they run side by side."""
+
+        def attempt(cell: Cell) -> Result:
             progress.check()
             try:
-                yield self._result(cell, progress)
+                return self._result(cell, progress)
             except Cancelled:
                 raise
             except Exception as error:
-                yield self.failed(cell, error)
+                if not isinstance(error, EXPECTED):
+                    logging.getLogger(__name__).debug("A cell failed", exc_info=error)
+                return Result(cell, self.datasets[cell.dataset].name, error=explain(error))
 
-    def failed(self, cell: Cell, error: BaseException) -> Result:
-        if not isinstance(error, EXPECTED):
-            logging.getLogger(__name__).debug("A cell failed", exc_info=error)
-        return Result(cell, self.datasets[cell.dataset].name, error=explain(error))
+        return (
+            map_on_threads(attempt, cells, self._place.slots) if self._place.remote else map(attempt, cells)
+        )
 
     def _result(self, cell: Cell, progress: Progress) -> Result:
-        return self.finished(cell) or self.keep(*score(self.prepare(cell, progress), progress))
+        if result := self.finished(cell):
+            return result
+        with self._preparing:
+            prepared = self.prepare(cell, progress)
+        gpu_share = 1 if METHODS[cell.method].usual_budget == "quick" else 0  # probes gain little from one
+        return self.keep(*self._place.call(score, prepared, progress, gpu_share=gpu_share))
 
     def keep(self, result: Result, weights: bytes | None) -> Result:
         if weights and result.axis:
@@ -102,10 +116,15 @@ class Suite:
     def _embed(self, spec: str, encoder: Encoder, view: str, progress: Progress) -> features.Features:
         dataset = self.datasets[spec]
         if view == "photo":
-            return features.embed(self.workspace.store, encoder, dataset.files, view, progress)
+            return features.embed(self.workspace.store, encoder, dataset.files, view, progress, self._place)
         trained_on = np.unique(np.concatenate([fold.train for fold in dataset.folds]))
         some = features.embed(
-            self.workspace.store, encoder, [dataset.files[row] for row in trained_on], view, progress
+            self.workspace.store,
+            encoder,
+            [dataset.files[row] for row in trained_on],
+            view,
+            progress,
+            self._place,
         )
         vectors = np.zeros((len(dataset.files), some.vectors.shape[1]), np.float32)
         vectors[trained_on] = some.vectors
@@ -168,4 +187,4 @@ class Suite:
         seen = {found.ids[row] for row in (*train, *val)} - {""}
         if twins := sum(found.ids[row] in seen for row in test):
             result.notes.append(f"{twins:,} test photos are identical to a training photo; they are kept.")
-        return Prepared(result, folds, [found.ids[row] for row in test])
+        return Prepared(result, method, folds, [found.ids[row] for row in test])

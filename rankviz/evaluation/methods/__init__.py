@@ -1,7 +1,7 @@
 """The table of methods, and the settings that each takes."""
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -25,7 +25,7 @@ class FinetuneSettings(Settings, frozen=True):
 
 
 class SampleSettings(Settings, frozen=True):
-    samples: Annotated[int, Meta(ge=2, le=1_000_000)] = 2
+    samples: Annotated[int, Meta(ge=2, le=1_000_000)]
 
 
 class TransferSettings(Settings, frozen=True):
@@ -64,7 +64,7 @@ class OrdinalClipSettings(CoopSettings, frozen=True):
 @dataclass(frozen=True)
 class Method:
     summary: str
-    function: str  # by name, since most import torch; it takes (task, settings, progress)
+    function: str | Callable[..., Any]  # of (task, settings, progress); ours are named, as most import torch
     settings: type[Settings] = Settings
     usual_budget: Budget = "paper"
     flips: bool = False  # whether the paper budget needs the mirror images' vectors
@@ -73,7 +73,9 @@ class Method:
 
     def fit(self, task: Task, settings: Settings, progress: Progress) -> list[Fitted]:
         """Several, if the method repeats itself over random draws."""
-        fitted = pkgutil.resolve_name(f"{__name__}.{self.function}")(task, settings, progress)
+        function = self.function
+        function = pkgutil.resolve_name(f"{__name__}.{function}") if isinstance(function, str) else function
+        fitted = function(task, settings, progress)
         return fitted if isinstance(fitted, list) else [fitted]
 
     def read(self, options: Mapping[str, Any]) -> Settings:

@@ -1,0 +1,57 @@
+"""Evidence → an axis, in the light of what an album's photos look like."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from rankviz.album.gathering import Gatherer
+from rankviz.album.vectors import Vectors
+from rankviz.axes import estimator
+from rankviz.axes.evidence import Evidence, View, stacked
+from rankviz.axes.population import MOST_ROWS, Population
+from rankviz.axes.prompts import name_axis
+
+
+class Fitter:
+    def __init__(
+        self,
+        folder: Path,
+        gatherer: Gatherer,
+        vectors: Callable[[View], Vectors],
+        missing: Callable[[View], int],
+    ) -> None:
+        self.album_key = xxhash.xxh3_64_hexdigest(os.fsencode(folder))  # tells albums apart, naming no path
+        self._gatherer, self._vectors, self._missing = gatherer, vectors, missing
+        self._populations: dict[str, tuple[Vectors, Population]] = {}
+        self._last: tuple[Evidence, Population, estimator.Posterior] | None = None
+
+    def posterior(self, evidence: Evidence) -> estimator.Posterior:
+        evidence.check()
+        population, last = self._population(evidence.view, len(evidence.vectors[0])), self._last
+        if not last or last[0] is not evidence or last[1] is not population:
+            observations = evidence.observations(self._gatherer.vocabulary, self.album_key)
+            self._last = last = evidence, population, estimator.fit(observations, population)
+        return last[2]
+
+    def suggest_names(self, evidence: Evidence, count: int) -> list[tuple[str, str]]:
+        low, high, vocabulary = stacked(evidence.low), stacked(evidence.high), self._gatherer.vocabulary
+        if low is None or high is None or vocabulary is None:
+            return []
+        return name_axis(low, high, vocabulary, self._population(evidence.view, low.shape[1]), count)
+
+    def _population(self, view: View, dimension: int) -> Population:
+        vectors = self._vectors(view)
+        if not len(vectors):
+            return Population.of(np.empty((0, dimension), np.float32))
+        vectors.check_width(dimension)
+        last = self._populations.get(view)
+        # While indexing runs, a slightly old summary of the album serves as well.
+        if last and (last[0] is vectors or (len(vectors) <= 1.25 * len(last[0]) and self._missing(view))):
+            return last[1]
+        by_path = np.argsort(vectors.owners, kind="stable")  # the same sample, however indexing went
+        sample = np.linspace(0, len(vectors) - 1, min(len(vectors), MOST_ROWS)).astype(int)
+        self._populations[view] = vectors, Population.of(vectors.matrix[by_path[sample]])
+        return self._populations[view][1]

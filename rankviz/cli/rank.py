@@ -1,0 +1,123 @@
+"""The command that narrows, sorts and exports an album."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from rankviz.cli.albums import report_skipped
+from rankviz.cli.exports import Exports
+from rankviz.cli.terminal import EncoderName, Exact, Folder, Overwrite, Ray, progress_on_stderr, say
+from rankviz.errors import RankvizError
+
+app = typer.Typer()
+Range = tuple[float, float]
+
+
+def _option(help: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar)
+
+
+@app.command()
+def rank(
+    folder: Folder,
+    # What to sort by
+    axis: Annotated[str | None, _option("A preset, saved axis or axis file.", "NAME")] = None,
+    low: Annotated[list[str] | None, _option("A photo of the low end.", "PHOTO")] = None,
+    high: Annotated[list[str] | None, _option("A photo of the high end.", "PHOTO")] = None,
+    low_text: Annotated[list[str] | None, _option("Words for the low end.")] = None,
+    high_text: Annotated[list[str] | None, _option("Words for the high end.")] = None,
+    labels: Annotated[Path | None, _option("A file of path,label rows.", "CSV")] = None,
+    labels_from: Annotated[Literal["dates", "stars"] | None, _option("Learn from the files' own.")] = None,
+    view: Annotated[Literal["photo", "faces"] | None, _option("What the axis looks at.")] = None,
+    face: Annotated[Literal["main", "lowest", "highest"] | None, _option("Which face counts.")] = None,
+    save: Annotated[str | None, _option("Save the axis under this name.", "NAME")] = None,
+    # Narrow
+    only: Annotated[str, _option("Only photos of this.", "WORDS")] = "",
+    only_like: Annotated[str | None, _option("Only photos like this one.", "PHOTO")] = None,
+    strictness: Annotated[float, _option("Of --only and --only-like, from 0 to 100.")] = 50,
+    subfolder: Annotated[str, _option("Only this folder of the album.", "PATH")] = "",
+    since: Annotated[str, _option("Taken in or after this year, month or day.", "DATE")] = "",
+    until: Annotated[str, _option("Taken in or before it.", "DATE")] = "",
+    min_stars: Annotated[int, _option("Rated at least this.", "N")] = 0,
+    keyword: Annotated[list[str] | None, _option("Tagged with this keyword.")] = None,
+    person: Annotated[list[str] | None, _option("Tagged with this person.")] = None,
+    mark: Annotated[
+        Literal["kept", "rejected", "unmarked", "not-rejected"] | None, _option("As marked in the app.")
+    ] = None,
+    within: Annotated[
+        tuple[str, float, float] | None, _option("Percentiles of another axis.", "AXIS LOW HIGH")
+    ] = None,
+    stack: Annotated[bool, _option("Keep only the highest of each burst.", None, "--stack")] = False,
+    # Pick
+    between: Annotated[Range, _option("Take only these percentiles.", "LOW HIGH")] = (0, 100),
+    top: Annotated[int | None, _option("Take only the highest N.", "N")] = None,
+    spread: Annotated[int | None, _option("Take N evenly spaced photos.", "N")] = None,
+    pick: Annotated[list[str] | None, _option("Take this photo.", "PHOTO")] = None,
+    # Take away
+    strip: Annotated[Path | None, _option("Write the strip as PNG or PDF.", "FILE")] = None,
+    csv: Annotated[Path | None, _option("Write the order here as well.", "FILE")] = None,
+    copies: Annotated[Path | None, _option("Write numbered copies.", "FOLDER")] = None,
+    zip: Annotated[Path | None, _option("Write numbered copies as a zip.", "FILE")] = None,
+    contact_sheet: Annotated[Path | None, _option("Write a contact sheet as PDF or PNG.", "FILE")] = None,
+    sweep: Annotated[Path | None, _option("Write an animated GIF or WebP.", "FILE")] = None,
+    stars: Annotated[bool, _option("Embed star ratings in the copies.", None, "--stars")] = False,
+    xmp: Annotated[bool, _option("Preview star ratings as XMP sidecars.", None, "--xmp")] = False,
+    yes: Annotated[bool, _option("Write the sidecars after the preview.", None, "--yes")] = False,
+    star_cuts: Annotated[
+        tuple[float, float, float, float] | None, _option("Where 2 to 5 stars begin.", "P P P P")
+    ] = None,
+    replace_ratings: Annotated[
+        bool, _option("Replace ratings that exist.", None, "--replace-ratings")
+    ] = False,
+    encoder: EncoderName = "clip-vit-b32",
+    exact: Exact = False,
+    ray: Ray = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Print the photos in order as CSV, lowest first. Evidence can be mixed and repeated."""
+    from rankviz.album.album import Album
+    from rankviz.album.filters import Filter
+
+    words = "".join([*(low_text or ()), *(high_text or ())]).strip()
+    if not (axis or low or high or labels or labels_from or words):
+        raise RankvizError(
+            "Say what to sort by: --axis, --low and --high, --low-text and --high-text, or --labels."
+        )
+    album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, index=False)
+    exports = Exports(
+        strip, csv, copies, zip, contact_sheet, sweep, stars, xmp, yes, star_cuts, replace_ratings
+    )
+    exports.check(overwrite)
+    if save and save in album.workspace.axes and save != axis and not overwrite:
+        raise RankvizError(f"An axis named “{save}” exists. Choose another name, or add --overwrite.")
+    narrowed = Filter(
+        only, only_like, strictness, subfolder, since, until, min_stars,
+        tuple(keyword or ()), tuple(person or ()), mark,
+        axis=within[0] if within else None,
+        between=within[1:] if within else (0, 100),
+    )  # fmt: skip
+    with progress_on_stderr() as progress:
+        fitted = album.axis(
+            axis, low=low or (), high=high or (), low_text=low_text or (), high_text=high_text or (),
+            labels=labels, labels_from=labels_from, view=view, face=face, progress=progress,
+        )  # fmt: skip
+        if save is not None:
+            fitted = album.workspace.axes.save(fitted, save)
+        ranking = album.rank(fitted, only=narrowed, stack=stack, progress=progress)
+    report_skipped(album)
+    if (labels or labels_from) and fitted.evidence.labels:
+        for note in (*fitted.evidence.labels.notes, *[str(fitted.trust)] * bool(fitted.trust.held_out_srcc)):
+            say(note)
+    if ranking.faceless_count:
+        say(f"{ranking.faceless_count:,} photos show no face, and are not ranked.")
+    if narrowed != Filter() or stack:
+        say(f"{len(ranking):,} of {len(album):,} photos are ranked.")
+    ids = [album.example(photo).id for photo in pick] if pick else None
+    selection = ranking.select(between=between, top=top, spread=spread, ids=ids)
+    exports.write(selection)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    selection.write_csv(sys.stdout)

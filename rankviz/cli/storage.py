@@ -1,0 +1,42 @@
+"""Commands for what rankviz stores."""
+
+from typing import Annotated
+
+import typer
+
+from rankviz.cli.terminal import say
+from rankviz.errors import RankvizError, printable
+
+app = typer.Typer()
+
+
+@app.command()
+def storage() -> None:
+    """Show what is stored, and where."""
+    from rankviz.album.storage import bytes_used, stored_albums
+    from rankviz.album.workspace import Workspace
+
+    workspace = Workspace.default()
+    print(f"Your data: {workspace.data}\nCache: {workspace.cache}")
+    for what, size in bytes_used(workspace).items():
+        print(f"{size / 1e6:10,.1f} MB  {what}")
+    for album in stored_albums(workspace):
+        print(printable(f"{album.photos:10,} photos  {album.folder}"))
+
+
+@app.command()
+def forget(
+    folder: Annotated[str | None, typer.Argument(metavar="[FOLDER]")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Clear the whole index instead.")] = False,
+) -> None:
+    """Remove an album's vectors, thumbnails and faces. Axes, marks, results and originals stay."""
+    from rankviz.album.storage import clear_cache, forget_album
+    from rankviz.album.workspace import Workspace
+
+    if bool(folder) == everything:
+        raise RankvizError("Give either a folder or --all.")
+    if folder:
+        say(f"Forgot {forget_album(Workspace.default(), folder):,} photos.")
+    else:
+        clear_cache(Workspace.default())
+        say("The index is cleared.")
