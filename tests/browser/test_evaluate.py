@@ -9,6 +9,8 @@ def test_run_reload_download_and_open_in_explore(screen):
     page = screen.page
     page.get_by_role("tab", name="Evaluate").click()
     expect(page.locator("#ev-chosen-datasets")).to_have_text("Sample album")
+    page.click("#ev-part-settings > summary")
+    page.get_by_role("button", name="Quick").click()
     page.click("#ev-run")
     expect(page.locator("#ev-stop")).to_be_visible()
 
@@ -36,3 +38,9 @@ def test_run_reload_download_and_open_in_explore(screen):
     expect(screen.at(0).locator("img")).to_be_visible()
     expect(page.locator("#refine-dialog")).to_be_hidden()
     assert screen.strip() == strip
+
+    page.set_viewport_size({"width": 360, "height": 800})
+    page.get_by_role("tab", name="Evaluate").click()
+    page.wait_for_function(
+        "document.querySelector('#ev').offsetParent && document.documentElement.scrollWidth <= 360"
+    )

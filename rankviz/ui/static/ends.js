@@ -70,7 +70,7 @@ function drawControls({ draft, ranked, encoder }) {
   }
   for (const end of ENDS) {
     const invitation = draft.empty ? `or words: ${SAMPLE_WORDS[end]}` : "add words";
-    Object.assign($(`#${end}-text`), { disabled: !encoder.has_text, placeholder: encoder.has_text ? invitation : "no words: images only" });
+    Object.assign($(`#${end}-text`), { disabled: !encoder.has_text, placeholder: encoder.has_text ? invitation : "images only" });
   }
   press($$("#view button"), (button) => button.dataset.view === draft.view);
   const choice = $("#face-choice");

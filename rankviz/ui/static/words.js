@@ -9,7 +9,8 @@ const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
 export const ordinal = (value) => number(value) + SUFFIXES[ordinals.select(Math.round(value))];
 export const place = (percentile) => `${ordinal(percentile)} percentile of this album`;
 
-export const estimate = (value) => `≈ ${Math.abs(value) < 100 ? value.toPrecision(3) : number(value)}`;
+const estimates = new Intl.NumberFormat("en", { maximumSignificantDigits: 2, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+export const estimate = (value) => `≈${estimates.format(value)}`;
 
 export function duration(seconds) {
   if (seconds < 60) return `${Math.ceil(seconds)} s`;
