@@ -1,24 +1,20 @@
 """Percentile strips, and sheets of several, as PNG or PDF."""
 
 import functools
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from rankviz.errors import RankvizError
+from rankviz.export.destination import Destination, format_of, opened
 
 TILE = 224
 _GAP, _MARGIN, _HEADING, _FOOT = 8, 40, 52, 84
-_INK, _FAINT, _LOW, _HIGH = "#1c1e24", "#6b7280", "#2563eb", "#ea580c"
+INK, FAINT, LOW, HIGH = "#1c1e24", "#6b7280", "#2563eb", "#ea580c"
 _FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf", "arial.ttf")
 _FORMATS = {"png": "PNG", "pdf": "PDF", "jpg": "JPEG", "jpeg": "JPEG"}
-
-Destination = str | os.PathLike[str] | IO[bytes]
 
 
 @dataclass(frozen=True)
@@ -27,6 +23,7 @@ class Strip:
     low_name: str
     high_name: str
     tiles: Sequence[tuple[float, Image.Image]]  # percentile, photo
+    originals: Sequence[str] = ()  # files that saving must never replace
 
     def image(self) -> Image.Image:
         return Sheet([self]).image()
@@ -46,13 +43,13 @@ class Sheet:
         for index, strip in enumerate(self.strips):
             _draw_strip(sheet, strip, _MARGIN + index * row, width)
         note = "Percentiles are places in this album."
-        ImageDraw.Draw(sheet).text((_MARGIN + width, sheet.height - 24), note, _FAINT, font(18), "rs")
+        ImageDraw.Draw(sheet).text((_MARGIN + width, sheet.height - 24), note, FAINT, font(18), "rs")
         return sheet
 
     def save(self, file: Destination, format: str | None = None) -> None:
-        if format is None:
-            format = Path(file).suffix if isinstance(file, str | os.PathLike) else "png"
-        self.image().save(file, picture_format(format), resolution=300, quality=92)
+        format = picture_format(format_of(file, format, "png"))
+        with opened(file, (original for strip in self.strips for original in strip.originals)) as stream:
+            self.image().save(stream, format, resolution=300, quality=92)
 
 
 def picture_format(suffix: str) -> str:
@@ -65,19 +62,19 @@ def _draw_strip(sheet: Image.Image, strip: Strip, top: int, width: int) -> None:
     draw = ImageDraw.Draw(sheet)
     left, right, line = _MARGIN, _MARGIN + width, top + _HEADING + TILE + 20
     for text, x, colour, size, anchor in (
-        (strip.low_name, left, _LOW, 26, "ls"),
-        (strip.title, (left + right) // 2, _INK, 30, "ms"),
-        (strip.high_name, right, _HIGH, 26, "rs"),
+        (strip.low_name, left, LOW, 26, "ls"),
+        (strip.title, (left + right) // 2, INK, 30, "ms"),
+        (strip.high_name, right, HIGH, 26, "rs"),
     ):
         draw.text((x, top + 36), shortened(text, size, width / 3 - 20), colour, font(size), anchor)
-    draw.line((left, line, right - 10, line), _INK, 3)
-    draw.polygon([(right, line), (right - 20, line - 9), (right - 20, line + 9)], _INK)
+    draw.line((left, line, right - 10, line), INK, 3)
+    draw.polygon([(right, line), (right - 20, line - 9), (right - 20, line + 9)], INK)
     step = (width - TILE) / max(len(strip.tiles) - 1, 1)
     for index, (percentile, photo) in enumerate(strip.tiles):
         x = left + round(index * step)
         sheet.paste(ImageOps.fit(photo, (TILE, TILE), Image.Resampling.LANCZOS), (x, top + _HEADING))
-        draw.line((x + TILE // 2, line - 7, x + TILE // 2, line + 7), _INK, 3)
-        draw.text((x + TILE // 2, line + 14), ordinal(round(percentile)), _FAINT, font(22), "mt")
+        draw.line((x + TILE // 2, line - 7, x + TILE // 2, line + 7), INK, 3)
+        draw.text((x + TILE // 2, line + 14), ordinal(round(percentile)), FAINT, font(22), "mt")
 
 
 def ordinal(number: int) -> str:

@@ -1,6 +1,5 @@
 """Turn a photo file's bytes into upright sRGB pixels."""
 
-import functools
 import io
 import os
 from contextlib import suppress
@@ -8,9 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageCms, ImageFile, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from rankviz.errors import RankvizError
+from rankviz.photos import raw
+from rankviz.photos.budget import PixelBudget
+from rankviz.photos.colour import eight_bit, profile_of, to_srgb
+from rankviz.photos.containers import JPEG_START, find_blocks
+from rankviz.photos.tiff import ORIENTATION, Directory
 
 MAX_PIXELS = 300_000_000
 MAX_BYTES = 1_000_000_000
@@ -20,9 +24,10 @@ pillow_heif.register_heif_opener()
 # Pillow's own limit refuses 200 MP phone photos.
 if Image.MAX_IMAGE_PIXELS:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+# glibc gives blocks of over 32 MB back at once. Smaller ones stay with each thread that decoded a huge photo.
+Image.core.set_block_size(max(Image.core.get_block_size(), 64 << 20))
 
 _FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP")
-_ORIENTATION_TAG = 0x0112
 _TURN_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -32,14 +37,20 @@ _TURN_UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_START_OF_JPEG, _END_OF_JPEG = b"\xff\xd8", b"\xff\xd9"
+_END_OF_JPEG = b"\xff\xd9"
 _MOST_MISSING = 0.1
 _MAX_ASPECT = 16
+_USABLE_PREVIEW = 480  # pixels on the short side
+_BUDGET = PixelBudget(total=200_000_000, negligible=4_000_000)
 _TOO_MANY_PIXELS = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
 class UnreadablePhoto(RankvizError):
     """The message is the reason, worded to follow the file's name."""
+
+
+class _MostlyMissing(Exception):
+    pass
 
 
 def read_file(file: str | Path) -> bytes:
@@ -53,9 +64,7 @@ def decode(data: bytes, short_side: int | None = None) -> Image.Image:
     if not data:
         raise UnreadablePhoto("the file is empty")
     try:
-        image = _load(data, short_side)
-        orientation = _orientation(image)  # after loading: decoders that turn the pixels clear the tag
-        image = _to_srgb(_reduce(_eight_bit(image), short_side), image.info.get("icc_profile"))
+        image, orientation = _from_any(data, short_side)
     except (UnreadablePhoto, MemoryError):
         raise
     except UnidentifiedImageError:
@@ -73,19 +82,73 @@ def open_header(data: bytes) -> ImageFile.ImageFile:
     return Image.open(io.BytesIO(data), formats=_FORMATS)
 
 
-def _load(data: bytes, short_side: int | None) -> Image.Image:
-    if data.startswith(_START_OF_JPEG) and not data.endswith(_END_OF_JPEG):
-        mended = _load(data + _END_OF_JPEG, short_side)  # viewers show a JPEG that lacks its last bytes
-        if _share_missing(mended) <= _MOST_MISSING:
-            return mended
+def _from_any(data: bytes, short_side: int | None) -> tuple[Image.Image, object]:
+    """sRGB pixels, and the orientation that is still to be applied."""
+    if (is_raw := raw.is_raw(data)) or raw.may_be_raw(data):
+        with suppress(raw.UnsupportedRaw):
+            return _from_raw(data, short_side)
+        if is_raw:
+            raise UnreadablePhoto("a RAW file that is damaged, or from a camera that is not supported yet")
+    return _from_picture(data, short_side)
+
+
+def _from_raw(data: bytes, short_side: int | None) -> tuple[Image.Image, object]:
+    preview = None
+    with suppress(UnreadablePhoto, OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        preview = _from_preview(data, short_side)
+    if preview and preview[2] >= _USABLE_PREVIEW:
+        return preview[:2]
+    if (pixels := raw.sensor_pixels(data)) > MAX_PIXELS:
+        raise UnreadablePhoto(_TOO_MANY_PIXELS)
+    try:
+        with _BUDGET.holding(pixels):
+            return to_srgb(_reduce(raw.develop(data), short_side), None), None
+    except raw.UnsupportedRaw:
+        if preview is None:
+            raise
+        return preview[:2]
+
+
+def _from_preview(data: bytes, short_side: int | None) -> tuple[Image.Image, object, int] | None:
+    """Also gives the preview's own short side."""
+    if (preview := raw.embedded_preview(data)) is None:
+        return None
+    if isinstance(preview, bytes):
+        size, (image, orientation) = open_header(preview).size, _from_picture(preview, short_side)
+    else:
+        size, image, orientation = preview.size, to_srgb(_reduce(preview, short_side), None), None
+    # The RAW file and its preview may both carry the tag.
+    orientation = Directory(find_blocks(data).exif).number(ORIENTATION) or orientation
+    is_turned_already = orientation in (5, 6, 7, 8) and size[1] > size[0]  # sensors are wider than tall
+    return image, None if is_turned_already else orientation, min(size)
+
+
+def _from_picture(data: bytes, short_side: int | None) -> tuple[Image.Image, object]:
+    if data.startswith(JPEG_START) and not data.endswith(_END_OF_JPEG):
+        # Viewers show a JPEG that lacks its last bytes.
+        with suppress(_MostlyMissing):
+            return _load(data + _END_OF_JPEG, short_side, is_mended=True)
+    return _load(data, short_side)
+
+
+def _load(data: bytes, short_side: int | None, is_mended: bool = False) -> tuple[Image.Image, object]:
     image = open_header(data)
-    if image.width * image.height > MAX_PIXELS:
+    if (pixels := image.width * image.height) > MAX_PIXELS:
         raise UnreadablePhoto(_TOO_MANY_PIXELS)
     if short_side:
         image.draft(None, (short_side, short_side))
-    image.decodermaxblock = len(data)  # in one piece: each further piece waits its turn for the interpreter
-    image.load()
-    return image
+    # A progressive JPEG is held at full size, however small it is decoded.
+    with _BUDGET.holding(pixels if image.info.get("progressive") else image.width * image.height):
+        image.decodermaxblock = len(data)  # in one piece: each further one waits its turn for the interpreter
+        image.load()
+        if is_mended and _share_missing(image) > _MOST_MISSING:
+            raise _MostlyMissing
+        orientation = _orientation(image)  # after loading: decoders that turn the pixels clear the tag
+        pixels_only = to_srgb(_reduce(eight_bit(image), short_side), profile_of(image))
+        if pixels_only is image:  # without the file's bytes and further frames
+            return image.copy(), orientation
+        image.close()  # frees the full size before the budget is given back
+        return pixels_only, orientation
 
 
 def _share_missing(image: Image.Image) -> float:
@@ -97,22 +160,8 @@ def _share_missing(image: Image.Image) -> float:
 
 def _orientation(image: Image.Image) -> object:
     with suppress(Exception):  # damaged EXIF does not make the pixels unreadable
-        return image.getexif().get(_ORIENTATION_TAG)
+        return image.getexif().get(ORIENTATION)
     return None
-
-
-def _eight_bit(image: Image.Image) -> Image.Image:
-    """Mode L, RGB or CMYK, with transparency composited on white."""
-    if image.mode[0] in "IF":
-        levels = np.asarray(image)
-        white = next((top for top in (1, 255) if image.mode in "IF" and levels.max() <= top), 65535)
-        return Image.fromarray((levels.clip(0, white) * np.float32(255 / white) + 0.5).astype(np.uint8))
-    if image.has_transparency_data:
-        transparent = image.convert("RGBA")
-        flat = Image.new("RGB", image.size, "white")
-        flat.paste(transparent, mask=transparent)
-        return flat
-    return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
 
 
 def _reduce(image: Image.Image, short_side: int | None) -> Image.Image:
@@ -131,26 +180,6 @@ def without_far_ends(image: Image.Image) -> Image.Image:
     keep = _MAX_ASPECT * min(image.size)
     left, top = (max(0, side - keep) // 2 for side in image.size)
     return image.crop((left, top, image.width - left, image.height - top)) if left or top else image
-
-
-def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    if profile and (transform := _colour_transform(profile, image.mode)):
-        return transform.apply(image)
-    return image.convert("RGB")
-
-
-@functools.lru_cache(maxsize=32)
-def _colour_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    try:
-        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if (source.profile.profile_description or "").startswith("sRGB IEC"):
-            return None
-        # Without the one-pixel cache, a transform can be shared between threads.
-        return ImageCms.buildTransform(
-            source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=ImageCms.Flags.NOCACHE
-        )
-    except (OSError, ImageCms.PyCMSError):  # viewers also ignore a profile that does not fit the pixels
-        return None
 
 
 def as_jpeg(image: Image.Image, quality: int = 82) -> bytes:

@@ -16,7 +16,14 @@ def _suffixes(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-PHOTO_SUFFIXES = _suffixes("jpg jpeg jpe jfif heic heif hif avif webp png tif tiff gif bmp")
+RAW_SUFFIXES = _suffixes(
+    "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf ori pef raf raw rw2 rwl sr2 srf"
+    " srw x3f"
+)
+_DEVELOPED_SUFFIXES = _suffixes("jpg jpeg jpe jfif heic heif hif avif webp png tif tiff gif bmp")
+PHOTO_SUFFIXES = _DEVELOPED_SUFFIXES | RAW_SUFFIXES
+# What a camera saves beside a RAW file, the preferred one first.
+_PAIRED_SUFFIXES = ("jpg", "jpeg", "jpe", "heic", "heif", "hif")
 VIDEO_SUFFIXES = _suffixes("mp4 mov m4v avi mkv mts m2ts 3gp mpg mpeg wmv webm")
 # Kept by operating systems, NAS boxes and photo tools; they hold deleted photos or previews.
 _HOUSEKEEPING = _suffixes("@eadir #recycle #snapshot @recycle $recycle.bin recycler __macosx lost+found") | {
@@ -33,6 +40,8 @@ class Listing:
     stamps: list[int] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
     videos: int = 0
+    companions: dict[str, str] = field(default_factory=dict)  # a listed photo → the RAW file shot with it
+    sidecars: dict[str, list[str]] = field(default_factory=dict)  # a listed photo → its .xmp files
 
     def digest(self) -> bytes:
         """Equal for two listings only if no file was added, removed or changed between them."""
@@ -43,7 +52,34 @@ class Listing:
             if inner != folder and inner.is_relative_to(folder):
                 name = inner.relative_to(folder).as_posix()
                 inside = slice(bisect_left(self.paths, name + "/"), bisect_left(self.paths, name + "0"))
+                for path in self.paths[inside]:
+                    self.companions.pop(path, None)
+                    self.sidecars.pop(path, None)
                 del self.paths[inside], self.stamps[inside]
+
+
+class SidecarIndex:
+    """Finds NAME.xmp and NAME.EXT.xmp among some .xmp paths, in any letter case."""
+
+    def __init__(self, sidecars: Iterable[str]) -> None:
+        self._by_base: dict[str, list[str]] = {}
+        for sidecar in sorted(sidecars):
+            self._by_base.setdefault(_caseless(stem_of(sidecar)), []).append(sidecar)
+
+    def named(self, base: str) -> str | None:
+        """`base`.xmp as it is spelled on disk."""
+        found = self._by_base.get(_caseless(base))
+        return next((path for path in found if stem_of(path) == base), found[0]) if found else None
+
+    def of(self, *photos: str) -> list[str]:
+        found = (self.named(base) for photo in photos for base in (stem_of(photo), photo))
+        return list(dict.fromkeys(filter(None, found)))
+
+
+def _caseless(path: str) -> str:
+    """Only the name: two folders that differ in letter case are two folders."""
+    folder, separator, name = path.rpartition("/")
+    return folder + separator + name.lower()
 
 
 def _stamp(status: os.stat_result) -> int:
@@ -53,6 +89,10 @@ def _stamp(status: os.stat_result) -> int:
 
 def suffix_of(name: str) -> str:
     return name.rpartition(".")[2].lower()
+
+
+def stem_of(path: str) -> str:
+    return path.rpartition(".")[0]
 
 
 def is_housekeeping(name: str) -> bool:
@@ -74,6 +114,8 @@ def as_folder(typed: str | os.PathLike[str]) -> Path:
 def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listing:
     listing = Listing()
     found: dict[str, int] = {}
+    raws: dict[str, int] = {}
+    sidecars: list[str] = []
     # Linked folders go last and each folder is entered once, so a photo is known by its real path.
     folders: list[tuple[str, str]] = []
     linked = [(str(folder), "")]
@@ -95,10 +137,14 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
             name = entry.name
             suffix = suffix_of(name)
             try:
-                if suffix in PHOTO_SUFFIXES and name[0] != "." and entry.is_file():
+                if suffix in _DEVELOPED_SUFFIXES and name[0] != "." and entry.is_file():
                     found[prefix + name] = _stamp(entry.stat())
                 elif is_housekeeping(name):
                     continue
+                elif suffix in RAW_SUFFIXES and entry.is_file():
+                    raws[prefix + name] = _stamp(entry.stat())
+                elif suffix == "xmp" and entry.is_file():
+                    sidecars.append(prefix + name)
                 elif entry.is_dir():
                     if not _leads_above(entry, folder):
                         (linked if entry.is_symlink() else folders).append((entry.path, f"{prefix}{name}/"))
@@ -109,9 +155,26 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
             except OSError as error:
                 listing.unreadable[prefix + name] = error.strerror or "cannot be read"
         linked.sort()
+    if raws:
+        listing.companions = _pair(found, raws)
+        paired = set(listing.companions.values())
+        found.update((raw, stamp) for raw, stamp in raws.items() if raw not in paired)
     listing.paths = sorted(found)
     listing.stamps = list(map(found.__getitem__, listing.paths))
+    if sidecars:
+        index = SidecarIndex(sidecars)
+        for path in listing.paths:
+            if own := index.of(*filter(None, (path, listing.companions.get(path)))):
+                listing.sidecars[path] = own
     return listing
+
+
+def _pair(photos: Iterable[str], raws: Iterable[str]) -> dict[str, str]:
+    """Of two RAW files with one stem, the second stays a photo of its own."""
+    waiting = {_caseless(stem_of(raw)): raw for raw in sorted(raws, reverse=True)}
+    partners = [path for path in photos if suffix_of(path) in _PAIRED_SUFFIXES]
+    partners.sort(key=lambda path: (_PAIRED_SUFFIXES.index(suffix_of(path)), path))
+    return {path: raw for path in partners if (raw := waiting.pop(_caseless(stem_of(path)), None))}
 
 
 def holds_photos(folder: Path) -> bool:

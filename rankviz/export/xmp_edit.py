@@ -1,0 +1,118 @@
+"""Set the rating in an XMP packet, and leave every other byte as it is."""
+
+import re
+from dataclasses import dataclass, field
+from xml.parsers import expat
+
+from rankviz.photos.xmp import RDF, XMP, UnreadableXmp, as_text, read_properties, xml_span
+
+_EMPTY = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/">
+ <rdf:RDF xmlns:rdf="{RDF}">
+  <rdf:Description rdf:about=""/>
+ </rdf:RDF>
+</x:xmpmeta>
+<?xpacket end="w"?>""".encode()
+_TAG_NAME = re.compile(rb"<([^\s/>]+)")
+_ATTRIBUTE = re.compile(rb"""\s+([^\s=/>]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+
+_Edit = tuple[int, int, bytes]  # start, end, and what goes there
+
+
+@dataclass
+class _Element:
+    name: bytes
+    prefixes: dict[bytes, bytes]
+    attributes: list[re.Match[bytes]]
+    attributes_end: int
+    tag_end: int
+    content_end: int = 0
+    children: list["_Element"] = field(default_factory=list)
+
+    def means(self, name: bytes, namespace: str, local_name: bytes) -> bool:
+        prefix, _, rest = name.rpartition(b":")
+        return rest == local_name and self.prefixes.get(prefix) == namespace.encode()
+
+
+def with_rating(packet: bytes, stars: int) -> bytes:
+    """An empty packet gives a new one. Raises UnreadableXmp rather than guess."""
+    if stars not in range(-1, 6):
+        raise ValueError(f"A rating is from -1 to 5, not {stars}.")
+    packet = packet or _EMPTY
+    read_properties(packet)  # refuses what is not well-formed XMP
+    text, encoding = as_text(packet)
+    first, last = xml_span(text)
+    # An XML library would write its own prefixes, quotes and spacing, so the text is spliced.
+    xml = text[first:last].encode()
+    for start, end, new in sorted(_edits(xml, b"%d" % stars), reverse=True):
+        xml = xml[:start] + new + xml[end:]
+    edited = (text[:first] + xml.decode() + text[last:]).encode(encoding)
+    if text.encode(encoding) != packet or read_properties(edited).rating != stars:
+        raise UnreadableXmp("XMP in a form that cannot be edited safely")
+    return edited
+
+
+def _edits(xml: bytes, value: bytes) -> list[_Edit]:
+    rdf = next((e for e in _elements(xml) if e.means(e.name, RDF, b"RDF")), None)
+    if rdf is None:
+        return []
+    edits = []
+    for description in rdf.children:
+        for attribute in description.attributes:
+            if b":" in attribute[1] and description.means(attribute[1], XMP, b"Rating"):
+                edits.append((*attribute.span(attribute.lastindex or 0), value))
+        for child in description.children:
+            if child.means(child.name, XMP, b"Rating"):
+                edits.append(_fill(xml, child, value))
+    return edits or [_addition(xml, rdf, value)]
+
+
+def _addition(xml: bytes, rdf: _Element, value: bytes) -> _Edit:
+    namespace = XMP.encode()
+    if not rdf.children:
+        description = b'<rdf:Description xmlns:rdf="%s" rdf:about="" xmlns:xmp="%s" xmp:Rating="%s"/>'
+        new = description % (RDF.encode(), namespace, value)
+        return _fill(xml, rdf, xml[rdf.tag_end : rdf.content_end] + new)
+    for element in rdf.children:
+        for prefix, bound in element.prefixes.items():
+            if prefix and bound == namespace:
+                return element.attributes_end, element.attributes_end, b' %s:Rating="%s"' % (prefix, value)
+    element, prefix = rdf.children[0], b"xmp"
+    while prefix in element.prefixes:
+        prefix += b"_"
+    new = b' xmlns:%s="%s" %s:Rating="%s"' % (prefix, namespace, prefix, value)
+    return element.attributes_end, element.attributes_end, new
+
+
+def _fill(xml: bytes, element: _Element, content: bytes) -> _Edit:
+    if xml.endswith(b"/>", 0, element.tag_end):
+        return element.tag_end - 2, element.tag_end, b">%s</%s>" % (content, element.name)
+    return element.tag_end, element.content_end, content
+
+
+def _elements(xml: bytes) -> list[_Element]:
+    """In document order, each with its place in the bytes."""
+    parser = expat.ParserCreate("utf-8")
+    elements: list[_Element] = []
+    unclosed = [_Element(b"", {}, [], 0, 0)]
+
+    def start(*_: object) -> None:
+        name = _TAG_NAME.match(xml, parser.CurrentByteIndex)
+        assert name
+        place, attributes, prefixes = name.end(), [], unclosed[-1].prefixes
+        while attribute := _ATTRIBUTE.match(xml, place):
+            attributes.append(attribute)
+            place = attribute.end()
+            if attribute[1].partition(b":")[0] == b"xmlns":
+                prefixes = prefixes | {attribute[1][6:]: attribute[2] or attribute[3] or b""}
+        element = _Element(name[1], prefixes, attributes, place, xml.index(b">", place) + 1)
+        unclosed[-1].children.append(element)
+        unclosed.append(element)
+        elements.append(element)
+
+    def end(_: str) -> None:
+        unclosed.pop().content_end = parser.CurrentByteIndex
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.Parse(xml, True)
+    return elements

@@ -1,0 +1,132 @@
+"""A photo's capture time, star rating, keywords and people, from the file and from its sidecars."""
+
+import os
+import re
+import time
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+import msgspec
+
+from rankviz.photos.containers import FileBytes, find_blocks
+from rankviz.photos.tiff import EXIF_DIRECTORY, Directory, Sliceable
+from rankviz.photos.xmp import Properties, UnreadableXmp, read_packet, read_properties, stars_of_percent
+
+_TAKEN, _TAKEN_FRACTION, _DIGITISED, _DIGITISED_FRACTION = 0x9003, 0x9291, 0x9004, 0x9292
+_WINDOWS_STARS, _WINDOWS_PERCENT, _WINDOWS_KEYWORDS = 0x4746, 0x4749, 0x9C9E
+_IPTC_KEYWORD, _IPTC_DATE, _IPTC_TIME = b"\2\x19", b"\2\x37", b"\2\x3c"
+_EPOCH, _DAY, _FIRST_PHOTOGRAPH = datetime(1970, 1, 1), 86_400, 1826
+_YEAR_FIRST = re.compile(
+    r"(?=\d{8}|\d{4}\D+\d\d?\D+\d)(\d{4})[-:/.]? ?(\d\d?)[-:/.]? ?(\d\d?)"
+    r"(?:[T\s_:-]*(\d\d?)[-:.]? ?(\d\d?)(?:[-:.]? ?(\d\d?)(?:[.,](\d+))?)?\s*([AP]M)?)?",
+    re.IGNORECASE,
+)
+_OTHER_SPELLINGS = ("%a %b %d %H:%M:%S %Y", "%d.%m.%Y %H:%M:%S", "%d.%m.%Y %H:%M", "%d %b %Y %H:%M:%S")
+
+
+class Metadata(msgspec.Struct, frozen=True):
+    taken: float | None = None  # the camera's local clock as seconds since 1970, with sub-seconds
+    rating: int | None = None  # 1 to 5, -1 for rejected, None for 0 or absent
+    keywords: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+
+
+def read_metadata(data: Sliceable) -> Metadata:
+    """What is damaged counts as absent."""
+    blocks = find_blocks(data)
+    exif, iptc, xmp = Directory(blocks.exif), _iptc_fields(blocks.iptc), Properties()
+    capture = Directory(blocks.capture) if blocks.capture else exif.child(EXIF_DIRECTORY)
+    if blocks.xmp:
+        with suppress(UnreadableXmp):
+            xmp = read_properties(blocks.xmp)
+    taken = _first_time(
+        f"{capture.text(_TAKEN) or exif.text(_TAKEN)}.{capture.text(_TAKEN_FRACTION)}",
+        *xmp.dates,
+        " ".join(iptc.get(_IPTC_DATE, [""])[:1] + iptc.get(_IPTC_TIME, [])[:1]),
+        f"{capture.text(_DIGITISED)}.{capture.text(_DIGITISED_FRACTION)}",
+    )
+    rating = _windows_rating(exif) if xmp.rating is None else xmp.rating
+    windows_keywords = exif.block(_WINDOWS_KEYWORDS).decode("utf-16-le", "ignore").split(";")
+    keywords = _distinct((*xmp.keywords, *iptc.get(_IPTC_KEYWORD, ()), *windows_keywords))
+    return Metadata(taken, rating or None, keywords, _distinct(xmp.people))
+
+
+def read_file_metadata(file: str) -> Metadata:
+    """Reads only the parts of the file that hold metadata."""
+    with open(file, "rb") as stream:
+        return read_metadata(FileBytes(stream))
+
+
+def with_sidecars(metadata: Metadata, files: Sequence[str]) -> Metadata:
+    """The newest sidecar's rating wins, also a 0 that takes the stars away. Tags are merged."""
+    found = []
+    for file in files:
+        with suppress(OSError, UnreadableXmp):
+            found.append((os.stat(file).st_mtime_ns, read_properties(read_packet(file))))
+    for _, xmp in sorted(found, key=lambda dated: dated[0]):
+        metadata = Metadata(
+            _first_time(*xmp.dates) if metadata.taken is None else metadata.taken,
+            metadata.rating if xmp.rating is None else xmp.rating or None,
+            _distinct(metadata.keywords + xmp.keywords),
+            _distinct(metadata.people + xmp.people),
+        )
+    return metadata
+
+
+def _first_time(*dates: str) -> float | None:
+    for date in dates:
+        if (moment := _parse_date(date.strip(". "))) and moment.year >= _FIRST_PHOTOGRAPH:
+            seconds = (moment - _EPOCH).total_seconds()
+            # A clock that was never set shows the epoch, shifted by its time zone.
+            is_unset = 0 <= seconds < _DAY or (-_DAY / 2 <= seconds < 0 and seconds % 900 == 0)
+            if not is_unset and seconds <= time.time() + _DAY:
+                return seconds
+    return None
+
+
+def _parse_date(text: str) -> datetime | None:
+    """A time zone is dropped: most cameras record none, and photos must compare on one clock."""
+    if match := _YEAR_FIRST.match(text):
+        year, month, day, hour, minute, second = (int(part or 0) for part in match.groups()[:6])
+        if match[8]:
+            hour = hour % 12 + (12 if match[8].upper() == "PM" else 0)
+        microsecond = int((match[7] or "")[:6].ljust(6, "0"))
+        with suppress(ValueError):  # some phones write 24 for the hour after midnight
+            return datetime(year, month, day, 0 if hour == 24 else hour, minute, second, microsecond)
+    elif text:
+        for spelling in _OTHER_SPELLINGS:
+            with suppress(ValueError):
+                return datetime.strptime(re.sub(r"(:\d\d|:\d\d \d{4})\.\d+$", r"\1", text), spelling)
+    return None
+
+
+def _windows_rating(exif: Directory) -> int:
+    stars = exif.number(_WINDOWS_STARS)
+    if stars is None:
+        return stars_of_percent(exif.number(_WINDOWS_PERCENT) or 0)
+    return stars if -1 <= stars <= 5 else 0
+
+
+def _iptc_fields(block: bytes) -> dict[bytes, list[str]]:
+    fields: dict[bytes, list[str]] = {}
+    place = 0
+    while block[place : place + 1] == b"\x1c":
+        end = place + 5 + int.from_bytes(block[place + 3 : place + 5])
+        value = block[place + 5 : end]
+        try:  # the field that names the encoding is often missing or wrong
+            text = value.decode()
+        except UnicodeDecodeError:
+            text = value.decode("cp1252", "replace")
+        fields.setdefault(block[place + 1 : place + 3], []).append(text)
+        place = end
+    return fields
+
+
+def _distinct(tags: Iterable[str]) -> tuple[str, ...]:
+    spellings: dict[str, str] = {}
+    for tag in tags:
+        if tag := unicodedata.normalize("NFC", " ".join(tag.replace("\0", " ").split())):
+            spellings.setdefault(tag.casefold(), tag)
+    return tuple(spellings.values())
