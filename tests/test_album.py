@@ -198,3 +198,10 @@ def test_an_unplugged_drive_stops_indexing_and_erases_nothing(album, greys, colo
     greys.with_name("away").rename(greys)
     colours.embedded = 0
     assert len(Album.open(greys, encoder=colours).unranked()) == 41 and colours.embedded == 1
+
+
+def test_a_moved_album_keeps_the_variant_that_it_was_indexed_in(greys, colours):
+    Album.open(greys, encoder=colours, exact=True)
+    colours.embedded = 0
+    assert len(Album.open(greys.rename(greys.with_name("moved")), encoder=colours).unranked()) == 40
+    assert colours.embedded == 0

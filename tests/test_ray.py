@@ -20,7 +20,7 @@ def address(tmp_path_factory):
     from huggingface_hub.constants import HF_HOME
     from ray.cluster_utils import Cluster
 
-    # Without this file, Ray's head asks cloud metadata services where it runs, even with usage statistics off.
+    # Without this file, Ray's head asks cloud metadata services where it runs, even with statistics off.
     home = tmp_path_factory.mktemp("ray-home")
     (home / "ray_bootstrap_config.yaml").write_text("max_workers: 2")
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100_000_000}

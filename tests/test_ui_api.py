@@ -13,7 +13,7 @@ from starlette.testclient import TestClient
 
 import rankviz
 from rankviz.ui import routes
-from rankviz.ui.guard import LocalOnly
+from rankviz.ui.guard import Guard, Reach
 from rankviz.ui.session import Session
 
 
@@ -22,7 +22,7 @@ class Page:
         self.session = Session(rankviz.Workspace.default(), encoder=encoder, exact=False)
         self.session.reopen_last_album()
         app = Starlette(
-            routes=routes.routes(lambda request: self.session), middleware=[Middleware(LocalOnly)]
+            routes=routes.routes(routes.Owner(self.session)), middleware=[Middleware(Guard, Reach())]
         )
         self.client = TestClient(app, base_url="http://127.0.0.1:7860")
 
@@ -218,7 +218,7 @@ def test_bad_requests_are_explained(page, action, body):
 
 def test_size_limits(page, monkeypatch):
     assert page.post("open", folder="x" * routes.MAX_JSON_BYTES).status_code == 413
-    monkeypatch.setattr(routes, "MAX_UPLOAD_BYTES", 100)
+    monkeypatch.setattr(routes.Access, "upload_limit", 100)
     assert page.upload("photo", bytes(101), name="big.jpg").status_code == 413
 
 

@@ -16,7 +16,7 @@ from rankviz.album.facts import Facts
 from rankviz.album.filters import Filter
 from rankviz.album.fitting import Fitter
 from rankviz.album.gathering import Gatherer, LabelSource, PhotoName
-from rankviz.album.pictures import Pictures
+from rankviz.album.pictures import Pictures, is_id
 from rankviz.album.ranking import RankedPhoto, Ranking, Scorer
 from rankviz.album.refiner import Refiner
 from rankviz.album.search import nearest
@@ -41,9 +41,9 @@ class Album:
     def __init__(self, folder: Path, workspace: Workspace, encoder: Encoder, exact: bool) -> None:
         self.folder, self.workspace, self.encoder, self.exact = folder, workspace, encoder, exact
         self.catalog = Catalog(workspace.store, Listing())
-        self.pictures = Pictures(workspace.store)
-        self.gatherer = Gatherer(folder, lambda: self.catalog, encoder, exact)
+        self.gatherer = Gatherer(folder, lambda: self.catalog, workspace.store, encoder, exact)
         self._scanned = False
+        self._owner: Album | None = None
         self._facts: tuple[tuple[Catalog, int], Facts] | None = None
         self._stacks: tuple[Vectors, np.ndarray] | None = None
         self.fitter = Fitter(folder, self.gatherer, self.vectors, self.missing)
@@ -68,6 +68,14 @@ class Album:
             album.index(progress)
         return album
 
+    def for_guest(self, workspace: Workspace, folder: Path | None = None) -> Album:
+        """This album, read-only, or the guest's own folder. What they add stays in their workspace."""
+        album = Album(folder or self.folder, workspace, self.encoder, self.exact)
+        album.gatherer.confined, album.gatherer.vocabulary = True, self.gatherer.vocabulary
+        if folder is None:
+            album.catalog, album._owner, album._scanned = self.catalog, self, True
+        return album
+
     def __repr__(self) -> str:
         return f"<Album of {len(self):,} photos in {self.folder}>"
 
@@ -87,6 +95,8 @@ class Album:
 
     def scan(self, progress: Progress | None = None) -> None:
         """Look for new, changed and removed files."""
+        if self._owner:
+            return
         progress = progress or Progress()
         progress.begin("Looking for photos")
         listing = list_folder(as_folder(self.folder), progress.check)
@@ -114,11 +124,16 @@ class Album:
     def vectors(self, view: View = "photo") -> Vectors:
         return self.catalog.vectors(self.encoder, view, self.exact)
 
+    def _pictures(self, id: str) -> Pictures:
+        """A guest gets nothing from the owner's store but this album's photos."""
+        shared = self._owner and is_id(id) and self.catalog.photo_with(bytes.fromhex(id)) is not None
+        return Pictures(self.catalog.store if shared else self.workspace.store)
+
     def thumbnail(self, id: str, face: int | None = None) -> bytes:
-        return self.pictures.thumbnail(id, face)
+        return self._pictures(id).thumbnail(id, face)
 
     def pixels(self, id: str, short_side: int | None = None) -> Image.Image:
-        return self.pictures.pixels(id, short_side)
+        return self._pictures(id).pixels(id, short_side)
 
     def example(self, photo: PhotoName, view: View = "photo", face: int | None = None) -> Example:
         return self.gatherer.example(photo, view, face)
@@ -143,6 +158,8 @@ class Album:
 
     def facts(self) -> Facts:
         """Dates, stars and tags of the photos that are indexed."""
+        if self._owner:
+            return self._owner.facts()
         catalog = self.catalog
         if not self._facts or self._facts[0] != (catalog, catalog.revision):
             self._facts = (catalog, catalog.revision), Facts.of(catalog)
@@ -150,6 +167,8 @@ class Album:
 
     def stacks(self, progress: Progress | None = None) -> np.ndarray:
         """A number for each of the catalog's photos, shared by near-duplicates and bursts."""
+        if self._owner:
+            return self._owner.stacks(progress)
         vectors = self.vectors()
         if not self._stacks or self._stacks[0] is not vectors:
             self._stacks = vectors, find_stacks(vectors, self.facts().taken, progress or Progress())

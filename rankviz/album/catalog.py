@@ -19,6 +19,7 @@ from rankviz.errors import RankvizError
 from rankviz.jobs import Progress, map_on_threads
 from rankviz.photos.files import Listing, list_files
 
+_MOVE_PROBES = 32
 _GPU_SHARE = 1 / 8  # several workers decode for one GPU
 
 
@@ -120,7 +121,8 @@ class Catalog:
     def fullest(self, encoder: Encoder, view: str, exact: bool) -> Recipe:
         """The one variant to rank with: that which covers most photos."""
         recipes = [
-            Recipe(encoder, variant, view, self.store.folder) for variant in ((EXACT,) if exact else VARIANTS)
+            Recipe(encoder, variant, view, self.store.prepared)
+            for variant in ((EXACT,) if exact else VARIANTS)
         ]
         recipes = [recipe for recipe in recipes if recipe.space in self._complete] or recipes
         return max(recipes, key=lambda recipe: np.count_nonzero(self._table(recipe).stored))
@@ -133,9 +135,10 @@ class Catalog:
             return self._table(self.fullest(encoder, view, exact)).snapshot(self.store, self.contents)
 
     def index(self, encoder: Encoder, view: str, exact: bool, progress: Progress, place: Here = HERE) -> None:
+        self._recognise_moved(progress)
         if self.count_missing(encoder, view, exact):
             encoder.download(progress)
-            cache = self.store.folder
+            cache = self.store.prepared
             missing = {
                 variant: len(self._missing(Recipe(encoder, variant, view, cache))) for variant in VARIANTS
             }
@@ -148,6 +151,40 @@ class Catalog:
             )
             self._embed_missing(Recipe(encoder, variant, view, cache), progress, place)
         self._remember_whole(self.fullest(encoder, view, exact).space)
+
+    def _recognise_moved(self, progress: Progress) -> None:
+        """Know moved photos before a variant is chosen, or they might be embedded again in another."""
+        if self._complete or self.store.is_empty():
+            return
+
+        def recognise(photos: list[int]) -> list[tuple[int, Indexed]]:
+            found = zip(photos, read_files(map(self.file, photos), lambda _: True), strict=True)
+            return [
+                (photo, read)
+                for photo, (read, _) in found
+                if read.content and self.store.metadata([read.content])
+            ]
+
+        unknown = [
+            photo for photo, content in enumerate(self.contents) if not (content or self._unreadable[photo])
+        ]
+        if not recognise(unknown[:: 1 + len(unknown) // _MOVE_PROBES]):  # spares new photos a second read
+            return
+        progress.begin("Recognising moved photos", len(unknown), "photos")
+        for start in range(0, len(unknown), 64):
+            known = recognise(batch := unknown[start : start + 64])
+            self.store.commit(
+                None, [(self.file(photo), self.listing.stamps[photo], read) for photo, read in known]
+            )
+            with self._lock:
+                for photo, read in known:
+                    self.contents[photo] = read.content
+                self._photo_with = None
+                for table in self._tables.values():
+                    embedded = self.store.embedded(table.space, [read.content or b"" for _, read in known])
+                    table.stored[[photo for photo, read in known if read.content in embedded]] = True
+                self.revision += 1
+            progress.advance(len(batch))
 
     def _embed_missing(self, recipe: Recipe, progress: Progress, place: Here) -> None:
         missing = self._missing(recipe)

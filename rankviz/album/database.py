@@ -24,7 +24,9 @@ class Database:
         if self._version(len(migrations)) < len(migrations):
             with FileLock(f"{file}.lock"):  # SQLite does not wait for a lock when it switches to WAL
                 self._migrate(migrations)
-        self._connection.executescript("PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 33554432")
+        self._connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 33554432"
+        )
 
     def _version(self, newest: int) -> int:
         try:

@@ -44,11 +44,21 @@ def _tidied(prompt: str) -> str:
 
 
 class Gatherer:
-    def __init__(self, folder: Path, catalog: Callable[[], Catalog], encoder: Encoder, exact: bool) -> None:
-        self._folder, self._catalog, self._encoder, self._exact = folder, catalog, encoder, exact
+    def __init__(
+        self, folder: Path, catalog: Callable[[], Catalog], store: Store, encoder: Encoder, exact: bool
+    ) -> None:
+        """`store` takes what is not the album's: prompts, and photos from outside it."""
+        self._folder, self._catalog, self._store, self._encoder, self._exact = (
+            folder,
+            catalog,
+            store,
+            encoder,
+            exact,
+        )
+        self.confined = False  # if so, a typed path can only mean one of the album's photos
 
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
-        return embed_text(self._catalog().store, self._encoder, texts)
+        return embed_text(self._store, self._encoder, texts)
 
     def prompt(self, low: str, high: str) -> Prompt:
         low, high = _tidied(low), _tidied(high)
@@ -92,15 +102,17 @@ class Gatherer:
             return catalog, place
         if place is not None:
             file: str | None = catalog.file(place)
+        elif isinstance(photo, Path) and photo.is_absolute() and photo.is_file():  # from code, not typed
+            file = typed
         elif is_id(typed):
-            file, _ = Pictures(catalog.store).original(typed)
+            file, _ = Pictures(self._store).original(typed)
         else:
             file = self._finder(self._folder, Path.cwd()).find(os.path.expanduser(typed))
         if file is None:
             raise RankvizError(
                 f"There is no photo “{typed}”, in the album or outside it. Give its full path."
             )
-        single = Catalog.of_files(catalog.store, [file])
+        single = Catalog.of_files(self._store, [file])
         single.index(self._encoder, view, self._exact, Progress())
         if single.skipped:
             raise RankvizError(f"{os.path.basename(file)} cannot be used: {single.skipped[file]}.")
@@ -108,7 +120,7 @@ class Gatherer:
 
     def _finder(self, *folders: Path) -> PathFinder:
         catalog = self._catalog()
-        return PathFinder(folders, catalog.paths, catalog.prefix)
+        return PathFinder(() if self.confined else folders, catalog.paths, catalog.prefix)
 
     def labels(self, source: LabelSource, view: View, progress: Progress) -> Labels:
         """Rows marked as test are left out, so that they can judge the axis."""

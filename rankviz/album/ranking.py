@@ -225,7 +225,9 @@ class Ranking:
         pictures = Pictures(self.catalog.store)
         percentiles = np.linspace(0, 100, min(count, len(self))).tolist()
         tiles = [(p, pictures.tile(self.at(p).id, self.at(p).face, TILE)) for p in percentiles]
-        return Strip(*self.names, tiles)
+        return Strip(
+            *self.names, tiles, originals=[self.catalog.prefix + self.at(p).path for p in percentiles]
+        )
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
         self.select().to_csv(file)

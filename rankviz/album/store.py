@@ -58,8 +58,8 @@ class Manifest:
 class Store:
     """A content is the hash of a file's bytes. A space names an encoder, a variant and a view."""
 
-    def __init__(self, file: Path) -> None:
-        self.folder = file.parent
+    def __init__(self, file: Path, prepared: Path) -> None:
+        self.prepared = prepared  # the cache folder that holds the prepared models
         self.database = Database(file, _MIGRATIONS)
         self.database.query("PRAGMA synchronous = NORMAL")  # a power cut may cost the last batch, no more
 
@@ -79,6 +79,9 @@ class Store:
             "REPLACE INTO manifests SELECT ?, ?, ? WHERE (SELECT count(*) FROM forgettings) = ?", *row
         )
 
+    def is_empty(self) -> bool:
+        return not self.database.query("SELECT 1 FROM metadata LIMIT 1")
+
     def forgettings(self) -> int:
         return int(self.database.query("SELECT count(*) FROM forgettings")[0][0])
 
@@ -92,10 +95,9 @@ class Store:
         count = self.count_files(prefix)
         with self.database.transaction() as database:
             database.execute(f"DELETE FROM files WHERE {_UNDER}", (os.fsencode(prefix),))
+            in_use = "SELECT content FROM files WHERE content NOT NULL"
             for table in ("vectors", "thumbnails", "metadata"):
-                database.execute(
-                    f"DELETE FROM {table} WHERE content NOT IN (SELECT content FROM files WHERE content NOT NULL)"
-                )
+                database.execute(f"DELETE FROM {table} WHERE content NOT IN ({in_use})")
             database.execute("DELETE FROM manifests")
             database.execute("DELETE FROM texts WHERE ?", (not prefix,))
             database.execute("INSERT INTO forgettings VALUES (?)", (time.time(),))
@@ -126,7 +128,7 @@ class Store:
         )
         return found[0][0] if found else None
 
-    def commit(self, space: str, batch: Sequence[tuple[str, int, Indexed]]) -> None:
+    def commit(self, space: str | None, batch: Sequence[tuple[str, int, Indexed]]) -> None:
         """A batch of (file, stamp, result), all or nothing."""
         with self.database.transaction() as database:
             database.execute("INSERT OR IGNORE INTO spaces (name) VALUES (?)", (space,))

@@ -102,10 +102,11 @@ class Marks:
 
 
 class Workspace:
-    def __init__(self, data: Path, cache: Path) -> None:
+    def __init__(self, data: Path, cache: Path, prepared: Path | None = None) -> None:
+        """`prepared` is another workspace's cache, to share its prepared models."""
         self.data, self.cache = data, cache
         self.database = Database(data / "user.db", _MIGRATIONS)
-        self.store = Store(cache / "index.db")
+        self.store = Store(cache / "index.db", prepared or cache)
         self.axes = SavedAxes(self.database)
         self.marks = Marks(self.database)
         self.settings = Settings(self.database)

@@ -18,7 +18,7 @@ from rankviz.jobs import Progress
 _WEIGHT_FILES = ("open_clip_model.safetensors", "open_clip_pytorch_model.bin")
 # The default model is spelt out here, as asking open_clip costs seconds of importing torch.
 _DEFAULT_SOURCE = "ViT-B-32-quickgelu/openai"
-_DEFAULT_REPOSITORY = "timm/vit_base_patch32_clip_224.openai"
+DEFAULT_REPOSITORY = "timm/vit_base_patch32_clip_224.openai"
 _DEFAULT_SIDE = 224
 
 
@@ -53,14 +53,14 @@ class ClipEncoder(Encoder):
 
     def weights(self, progress: Progress | None = None) -> Path:
         if self.is_default:
-            return hub_file(_DEFAULT_REPOSITORY, _WEIGHT_FILES[0], progress=progress)
+            return hub_file(DEFAULT_REPOSITORY, _WEIGHT_FILES[0], progress=progress)
         repository, _, name = self._published["hf_hub"].rpartition("/")
         return hub_file(repository, *([name] if name else _WEIGHT_FILES), progress=progress)
 
     def download(self, progress: Progress) -> None:
         self.weights(progress)
         if self.is_default:
-            hub_file(_DEFAULT_REPOSITORY, "tokenizer.json", progress=progress.quiet())
+            hub_file(DEFAULT_REPOSITORY, "tokenizer.json", progress=progress.quiet())
 
     def model(self, untrained_seed: int | None = None) -> tuple[Any, Any]:
         """A fresh open_clip model, and its own preprocessing."""
@@ -117,7 +117,7 @@ class ClipEncoder(Encoder):
     def _light_text_tower(self) -> Any:
         from rankviz.encoders.text_tower import TextTower
 
-        return TextTower(self.weights(), hub_file(_DEFAULT_REPOSITORY, "tokenizer.json")).embed
+        return TextTower(self.weights(), hub_file(DEFAULT_REPOSITORY, "tokenizer.json")).embed
 
     def _torch_text_tower(self) -> Any:
         import torch

@@ -10,17 +10,19 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from rankviz import __version__
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence
 from rankviz.axes.labels import summarise_labels
 from rankviz.encoders.devices import best_device
+from rankviz.errors import printable
 from rankviz.evaluation.methods import Method
 from rankviz.evaluation.metrics import bootstrap_interval, measure, similarities
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.task import Fitted, Labelled, Photos, Task
 from rankviz.jobs import Progress
 
-_LIBRARIES = ("rankviz", "torch", "open_clip_torch", "timm", "numpy", "scipy", "pillow")
+_LIBRARIES = ("torch", "open_clip_torch", "timm", "numpy", "scipy", "pillow")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,7 @@ def score(prepared: Prepared, progress: Progress) -> tuple[Result, bytes | None]
     result.metrics["srcc_low"], result.metrics["srcc_high"] = bootstrap_interval(resampled, result.cell.seed)
     result.seconds = time.monotonic() - started
     result.versions = {name: version(name) for name in _LIBRARIES} | {
+        "rankviz": __version__,
         "python": platform.python_version(),
         "device": best_device(),
     }
@@ -88,6 +91,7 @@ def _describe(result: Result, fitted: Fitted, task: Task) -> None:
             vectors / np.linalg.norm(vectors, axis=1, keepdims=True), values
         ).direction
     if direction is not None:
-        name = f"{result.dataset} {result.cell.method}"
+        cell = result.cell
+        name = printable(f"{result.dataset} {cell.method} {cell.settings}".strip())
         low, high = (f"{end} {task.attribute}".strip() for end in ("low", "high"))
         result.axis = Axis(task.encoder.name, direction, Evidence(), name, low, high, fitted.head)

@@ -1,13 +1,13 @@
 """Write an export whole or not at all, and never over an original."""
 
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from rankviz.errors import RankvizError, printable
+from rankviz.writing import replacing
 
 Destination = str | os.PathLike[str] | IO[bytes]
 
@@ -24,7 +24,7 @@ def refuse_originals(file: str | os.PathLike[str], originals: Iterable[str]) -> 
 
 @contextmanager
 def opened(destination: Destination, originals: Iterable[str] = ()) -> Iterator[IO[bytes]]:
-    """A file appears when the block ends without an error. One that it replaces lends its permissions."""
+    """A file appears when the block ends without an error."""
     if not isinstance(destination, str | os.PathLike):
         yield destination
         return
@@ -33,31 +33,8 @@ def opened(destination: Destination, originals: Iterable[str] = ()) -> Iterator[
         with open(destination, "wb") as stream:
             yield stream
         return
-    file = Path(destination)
-    partial = file.with_name(f".{os.urandom(8).hex()}.partial")
-    try:
-        with open(partial, "xb") as stream:
-            yield stream
-            if file.exists():
-                stream.flush()
-                os.fsync(stream.fileno())  # a power cut must not take both the old and the new
-                _copy_permissions(file, partial)
-        partial.replace(file)
-    except OSError as error:
-        if error.filename in (None, str(partial)):
-            error.filename = str(file)
-        raise
-    finally:
-        with suppress(OSError):
-            partial.unlink()
-
-
-def _copy_permissions(source: Path, target: Path) -> None:
-    status = source.stat()
-    with suppress(OSError, AttributeError):  # memory cards and Windows have no owners
-        os.chown(target, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
-    with suppress(OSError):
-        shutil.copymode(source, target)
+    with replacing(Path(destination)) as stream:
+        yield stream
 
 
 def format_of(destination: Destination, format: str | None, default: str) -> str:

@@ -43,7 +43,7 @@ def open_folder(session: Session, folder: Text) -> None:
 
 @action
 def open_sample(session: Session) -> None:
-    session.open(session.workspace.sample_album())
+    session.open_sample()
 
 
 @action

@@ -1,5 +1,6 @@
-"""Put the tabs, the routes and the guard together, and serve them on loopback."""
+"""Put the tabs, the routes and the guard together, and serve them."""
 
+import os
 import socket
 import webbrowser
 from pathlib import Path
@@ -7,14 +8,18 @@ from pathlib import Path
 import gradio as gr
 from starlette.middleware import Middleware
 
+from rankviz.album.album import Album
 from rankviz.album.workspace import Workspace
+from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import RankvizError
+from rankviz.jobs import Progress
 from rankviz.ui import evaluate, explore
-from rankviz.ui.guard import LocalOnly
-from rankviz.ui.routes import routes
+from rankviz.ui.guard import Guard, Reach
+from rankviz.ui.hosting import Visitors
+from rankviz.ui.routes import Access, Owner, routes
 from rankviz.ui.session import Session
 
-_HOST = "127.0.0.1"
+_LOOPBACK = ("127.0.0.1", "localhost")
 _FRAME_CSS = """
 /* The sticky scrubber needs the page itself to be what scrolls. */
 .gradio-container, .gradio-container :has(#rv, #ev) { overflow: visible !important; }
@@ -23,15 +28,42 @@ _FRAME_CSS = """
 """
 
 
-def launch(folder: str | None, *, port: int | None, open_browser: bool, encoder: str, exact: bool) -> None:
-    """Serves the app until the user interrupts it."""
+def launch(
+    folder: str | None,
+    *,
+    host: str | None = None,
+    port: int | None = None,
+    hosted: bool = False,
+    open_browser: bool = False,
+    encoder: str = DEFAULT_ENCODER,
+    exact: bool = False,
+    progress: Progress | None = None,
+) -> None:
+    """Serves the app until the user interrupts it. `hosted` is for a proxy in front of loopback."""
+    space = bool(os.environ.get("SPACE_ID"))
+    host = host or (os.environ.get("GRADIO_SERVER_NAME", "0.0.0.0") if space else "127.0.0.1")
+    names = (
+        f"{os.environ.get('RANKVIZ_HOSTS', '')},{os.environ.get('SPACE_HOST', '')}".lower()
+        .replace(",", " ")
+        .split()
+    )
+    network = hosted or space or bool(names) or host not in _LOOPBACK
+    reach = Reach(network, tuple(names), space, os.environ.get("RANKVIZ_PASSWORD", ""))
     if port is not None:
-        _check_free(port)
-    session = Session(Workspace.default(), encoder=encoder, exact=exact)
-    if folder is None:
-        session.reopen_last_album()
+        _check_free(host, port)
+    workspace = Workspace.default()
+    if reach.hosted:
+        shared = Album.open(
+            folder or workspace.sample_album(), workspace=workspace, encoder=encoder, exact=exact, index=False
+        )
+        access: Access = Visitors(shared, progress or Progress())
     else:
-        session.open(folder)
+        session = Session(workspace, encoder=encoder, exact=exact)
+        if folder is None:
+            session.reopen_last_album()
+        else:
+            session.open(folder)
+        access = Owner(session)
 
     with (
         gr.Blocks(title="rankviz", analytics_enabled=False, fill_width=True) as blocks,
@@ -41,7 +73,7 @@ def launch(folder: str | None, *, port: int | None, open_browser: bool, encoder:
         evaluate.add_evaluate_tab()
     try:
         _, address, _ = blocks.launch(
-            server_name=_HOST,
+            server_name=host,
             server_port=port,
             share=False,
             quiet=True,
@@ -57,19 +89,21 @@ def launch(folder: str | None, *, port: int | None, open_browser: bool, encoder:
             mcp_server=False,
             pwa=True,  # Gradio's page always asks for the manifest
             max_file_size=1,  # uploads go through our own routes
-            app_kwargs={"routes": routes(lambda request: session), "middleware": [Middleware(LocalOnly)]},
+            app_kwargs={"routes": routes(access), "middleware": [Middleware(Guard, reach)]},
         )
         print(f"rankviz is at {address} (Ctrl+C stops it)", flush=True)
-        if open_browser:
+        if reach.hosted:
+            print("Hosted mode: visitors see this album, and cannot reach other files.", flush=True)
+        if open_browser and not space:
             webbrowser.open(address)
         blocks.block_thread()
     finally:
-        session.close()
+        access.close()
 
 
-def _check_free(port: int) -> None:
+def _check_free(host: str, port: int) -> None:
     try:
-        socket.create_server((_HOST, port)).close()
+        socket.create_server((host, port)).close()
     except (OSError, OverflowError):
         raise RankvizError(
             f"Port {port} is in use or not allowed. Choose another, or leave out --port."

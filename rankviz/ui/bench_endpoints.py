@@ -47,7 +47,7 @@ _ORDINAL_STUDY_SETTINGS = ["ranks", "epochs", "image"]
 @unlocked_query
 def evaluation_choices(session: Session) -> Json:
     from rankviz.evaluation.datasets import DATASETS
-    from rankviz.evaluation.methods import METHODS
+    from rankviz.evaluation.methods import METHODS, RankSettings
     from rankviz.evaluation.studies import STUDIES, SUITES
 
     bench, usual = session.bench, session.usual_encoder.name
@@ -64,7 +64,7 @@ def evaluation_choices(session: Session) -> Json:
             {
                 "name": name,
                 "about": method.summary,
-                "suite": "ordinalclip" if method.function.startswith("ordinal:") else "rankability",
+                "suite": "ordinalclip" if issubclass(method.settings, RankSettings) else "rankability",
                 "settings": method.settings.__struct_fields__,
             }
             for name, method in METHODS.items()

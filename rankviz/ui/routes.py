@@ -2,7 +2,7 @@
 
 import logging
 import mimetypes
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
@@ -38,10 +38,46 @@ class _Revalidated(StaticFiles):
         return response
 
 
-def routes(session_of: Callable[[Request], Session]) -> list[BaseRoute]:
+class Access(ABC):
+    """Whose session a request belongs to, and what it may do there."""
+
+    upload_limit = MAX_UPLOAD_BYTES
+
+    @abstractmethod
+    def session_of(self, request: Request) -> Session: ...
+
+    @abstractmethod
+    def admit(self, session: Session, kind: Kind, name: str) -> None: ...
+
+    @abstractmethod
+    def dress(self, session: Session, state: dict[str, Any]) -> dict[str, Any]:
+        """The state as this user may see it."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class Owner(Access):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def session_of(self, request: Request) -> Session:
+        return self._session
+
+    def admit(self, session: Session, kind: Kind, name: str) -> None:
+        """The owner may do everything."""
+
+    def dress(self, session: Session, state: dict[str, Any]) -> dict[str, Any]:
+        return state
+
+    def close(self) -> None:
+        self._session.close()
+
+
+def routes(access: Access) -> list[BaseRoute]:
     def route(path: str, kind: Kind) -> Route:
         async def respond(request: Request) -> Response:
-            return await _respond(request, kind, session_of(request))
+            return await _respond(request, kind, access)
 
         return Route(f"/rv/api/{path}", respond, methods=["GET" if kind == "query" else "POST"])
 
@@ -60,10 +96,15 @@ def routes(session_of: Callable[[Request], Session]) -> list[BaseRoute]:
     ]
 
 
-async def _respond(request: Request, kind: Kind, session: Session) -> Response:
+async def _respond(request: Request, kind: Kind, access: Access) -> Response:
     given = {**request.query_params, **request.path_params}
-    if not (endpoint := ENDPOINTS.get((kind, given.pop("endpoint")))):
+    if not (endpoint := ENDPOINTS.get((kind, name := given.pop("endpoint")))):
         return _json({"error": "There is no such request."}, 404)
+    try:
+        session = await run_in_threadpool(access.session_of, request)
+        await run_in_threadpool(access.admit, session, kind, name)
+    except EXPECTED as error:
+        return _json({"error": explain(error)}, 403)
     try:
         if kind == "action":
             parsed = msgspec.json.decode(await _body(request, MAX_JSON_BYTES) or b"{}", type=endpoint.schema)
@@ -71,20 +112,22 @@ async def _respond(request: Request, kind: Kind, session: Session) -> Response:
             parsed = msgspec.convert(given, endpoint.schema, strict=False)
         arguments = msgspec.structs.asdict(parsed)
         if kind == "upload":
-            arguments["data"] = await _body(request, MAX_UPLOAD_BYTES)
+            arguments["data"] = await _body(request, access.upload_limit)
     except _TooLarge as error:
         return _json({"error": str(error)}, 413)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         return _json({"error": f"That request is not valid: {error}"}, 400)
-    return await run_in_threadpool(_run, kind, endpoint, session, arguments)
+    return await run_in_threadpool(_run, access, kind, endpoint, session, arguments)
 
 
-def _run(kind: Kind, endpoint: Endpoint, session: Session, arguments: dict[str, Any]) -> Response:
+def _run(
+    access: Access, kind: Kind, endpoint: Endpoint, session: Session, arguments: dict[str, Any]
+) -> Response:
     try:
         with session.lock if endpoint.locks else nullcontext():
             result = endpoint.function(session, **arguments)
-            if kind != "query" and result is None:
-                result = state(session)
+            if endpoint.function is state or (kind != "query" and result is None):
+                result = access.dress(session, result or state(session))
     except EXPECTED as error:
         return _json({"error": explain(error)}, 400)
     except Exception as error:

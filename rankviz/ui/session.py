@@ -103,10 +103,16 @@ class Session:
     def busy(self) -> bool:
         return bool(self.job and self.job.running)
 
-    def open(self, folder: str | Path) -> None:
-        album = Album.open(
+    def album_at(self, folder: str | Path) -> Album:
+        return Album.open(
             folder, workspace=self.workspace, encoder=self.encoder, exact=self.exact, index=False
         )
+
+    def open_sample(self) -> None:
+        self.open(self.workspace.sample_album())
+
+    def open(self, folder: str | Path) -> None:
+        album = self.album_at(folder)
         if not holds_photos(album.folder):  # said at once, and the open album stays
             album.scan()
         self.opened = album

@@ -16,7 +16,7 @@ from rankviz.evaluation.metrics import validation_scores
 from rankviz.evaluation.task import Fitted, Photos, Prediction, Task
 from rankviz.jobs import Progress
 
-EPOCHS = {"paper": 100, "quick": 30}
+EPOCHS = {"paper": 100, "quick": 40}
 BATCH = 128
 HIDDEN = 128
 _BETAS, _EPSILON = (0.9, 0.999), 1e-8  # torch's own for Adam
@@ -32,7 +32,7 @@ class Config:
 def search_space(task: Task) -> list[Config]:
     """Those without flips come first."""
     if task.budget == "quick":
-        return [Config(False, float(rate), 1e-5) for rate in np.logspace(-3.5, -1, 6)]
+        return [Config(False, float(rate), 1e-5) for rate in np.logspace(-2.5, -1, 4)]
     random, can_flip = np.random.default_rng(task.seed), task.train.flipped is not None
     draws = [
         (random.random() < 0.5 and can_flip, 10 ** random.uniform(-6, -1), 10 ** random.uniform(-7, -4))
