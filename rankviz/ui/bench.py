@@ -50,6 +50,8 @@ def check_plan(plan: Plan, datasets: list[str]) -> None:
 
 
 class Bench:
+    limits = ""  # what a hosted app allows
+
     def __init__(self, workspace: Workspace, encoder: Encoder) -> None:
         self._workspace, self._encoder = workspace, encoder
         # Not the session's lock: neither tab waits for the other.

@@ -59,7 +59,8 @@ def evaluation_choices(session: Session) -> Json:
             for name, source in DATASETS.items()
             if name not in present
         ],
-        "encoders": {usual: ""} | PAPER_ENCODERS,
+        "encoders": {usual: ""} | ({} if bench.limits else PAPER_ENCODERS),
+        "limits": bench.limits,
         "methods": [
             {
                 "name": name,

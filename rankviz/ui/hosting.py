@@ -51,6 +51,11 @@ OPEN_TO_VISITORS: dict[Kind, set[str]] = {
 
 
 class VisitorBench(Bench):
+    limits = (
+        f"Here a run has the sample album and up to {MAX_RESULTS} results, without finetune and no-train. "
+        "For the whole suites, run rankviz on your own machine."
+    )
+
     def __init__(self, visitor: "Visitor", visitors: "Visitors") -> None:
         super().__init__(visitor.workspace, visitor.encoder)
         self._visitors = visitors

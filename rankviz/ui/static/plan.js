@@ -35,7 +35,7 @@ function drawSummaries() {
     $(`#ev-chosen-${part}`).textContent = summaries[part].join(", ") || "None";
   }
   const data = choices.datasets.length === 1 ? "the sample album" : `your ${counted(suiteDatasets().length, "data set")}`;
-  $("#ev-suite-note").textContent = `Every study, on ${data} and the chosen encoders. Without a GPU, training can take hours.`;
+  $("#ev-suite-note").textContent = choices.limits || `Every study, on ${data} and the chosen encoders. Without a GPU, training can take hours.`;
 }
 
 function tick(part, value, title, about) {
@@ -150,6 +150,13 @@ function drawSettings() {
   drawSummaries();
 }
 
+function drawLimits() {
+  if (!choices.limits) return;
+  const ownersOnly = "#ev-add, #ev-add + p, #ev-add-encoder, #ev-add-encoder + p, #ev-budget [value=paper], .suites > :not(p)";
+  for (const part of $$(ownersOnly)) part.style.display = "none";
+  choices.missing = [];
+}
+
 function drawPlan() {
   drawDatasets();
   drawEncoders();
@@ -172,6 +179,7 @@ export function lockPlan(running) {
 export async function startPlan(run) {
   if (!(choices = await ask("evaluation_choices"))) return false;
   plan = choices.plan;
+  drawLimits();
   plan.datasets = chosenDatasets().map(({ spec }) => spec);
   const runPlan = () => run({ ...plan, studies: chosen("studies").map(({ name }) => name), options: options() });
   $("#ev-run").onclick = runPlan;
