@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Literal, TypeVar
-
-import msgspec
+from typing import Literal, TypeVar
 
 from rankviz.album.album import Album
+from rankviz.album.ranking import Ranking
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Example, FaceRule, View
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
 from rankviz.photos.files import PHOTO_SUFFIXES, suffix_of
 from rankviz.ui.draft import Draft
-from rankviz.ui.endpoints import End, Index, PhotoId, Text, action, endpoint
+from rankviz.ui.endpoints import End, Index, Percentile, PhotoId, Text, action, endpoint
 from rankviz.ui.folders import from_text
-from rankviz.ui.session import Refining, Session
+from rankviz.ui.records import Refining
+from rankviz.ui.session import Session
 
 Item = TypeVar("Item")
 
@@ -206,14 +206,20 @@ def choose_face(session: Session, id: PhotoId, face: Index) -> None:
 
 @action
 def next_pair(session: Session) -> None:
-    refiner = session.album.refine(_ranked_axis(session))
-    session.refining = Refining(refiner, refiner.next_photos())
+    refiner = session.album.refine(_ranked_axis(session), among=(among := _among(session)))
+    session.refining = Refining(refiner, refiner.next_photos(), among)
+
+
+def _among(session: Session) -> Ranking | None:
+    ranking = session.order().ranking
+    return ranking if ranking.stacks or ranking.passing is not None else None
 
 
 def _ranked_axis(session: Session) -> Axis:
     axis = session.axis
     if len(session.order().ranking) < 2:
-        raise RankvizError("This needs at least two ranked photos. Wait for a few more to be read.")
+        remedy = "Remove a filter." if session.narrowing.filtering else "Wait for a few more to be read."
+        raise RankvizError(f"This needs at least two ranked photos. {remedy}")
     return axis
 
 
@@ -221,7 +227,7 @@ def _refining(session: Session) -> Refining:
     if (refining := session.refining) is None:
         raise RankvizError("No pair is being asked about. Choose Refine again.")
     if refining.refiner.axis is not session.axis:
-        refining.refiner = session.album.refine(session.axis)
+        refining.refiner = session.album.refine(session.axis, among=refining.among)
     return refining
 
 
@@ -248,5 +254,6 @@ def take_back_answer(session: Session) -> None:
 
 
 @action
-def place(session: Session, id: PhotoId, percentile: Annotated[float, msgspec.Meta(ge=0, le=100)]) -> None:
-    session.adopt(Draft(session.album.refine(_ranked_axis(session)).place(id, percentile)), fitted=True)
+def place(session: Session, id: PhotoId, percentile: Percentile) -> None:
+    refiner = session.album.refine(_ranked_axis(session), among=_among(session))
+    session.adopt(Draft(refiner.place(id, percentile)), fitted=True)

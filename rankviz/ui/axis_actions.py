@@ -7,7 +7,8 @@ from rankviz.errors import RankvizError
 from rankviz.ui.actions import album_with_model, without_item
 from rankviz.ui.draft import Draft
 from rankviz.ui.endpoints import Index, Text, action, endpoint
-from rankviz.ui.session import Pinned, Session
+from rankviz.ui.records import Pinned
+from rankviz.ui.session import Session
 
 MAX_PINNED = 12
 

@@ -13,6 +13,7 @@ MAX_JSON_BYTES = 64_000
 PhotoId = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Text = Annotated[str, msgspec.Meta(max_length=4096, pattern=r"\A[^\x00]*\Z")]
+Percentile = Annotated[float, msgspec.Meta(ge=0, le=100)]
 End = Literal["low", "high"]
 
 # An action takes JSON and an upload takes a file's bytes; both answer with Explore's new state, unless

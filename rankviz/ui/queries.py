@@ -13,6 +13,7 @@ from rankviz.axes.axis import Axis
 from rankviz.errors import RankvizError, printable
 from rankviz.ui import figures, folders
 from rankviz.ui.endpoints import Index, PhotoId, Text, endpoint, query
+from rankviz.ui.narrowing import unfolded
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json, photo
 
@@ -36,20 +37,32 @@ def photos(
         shown = order.ranking.faceless if group == "faceless" else order.by_file or []
     scored = group == "order" and session.draft.usable
     head = order.axis.head
-    return [
+    window = [
         photo(shown[at], at, scored=scored, head=head) for at in range(start, min(start + count, len(shown)))
     ]
+    return with_marks(session, _with_stacks(order.ranking, window) if group == "order" else window)
+
+
+def _with_stacks(ranking: Ranking, listed: list[Json]) -> list[Json]:
+    stacks = ranking.stacks
+    return [one | {"stack": int(stacks.sizes[one["position"]])} for one in listed] if stacks else listed
+
+
+def with_marks(session: Session, listed: list[Json]) -> list[Json]:
+    marks = session.workspace.marks.of([one["id"] for one in listed])
+    return [one | {"mark": mark} for one, mark in zip(listed, marks, strict=True)]
 
 
 @query
 def position(session: Session, id: PhotoId) -> Json | None:
-    order = session.order()
-    at = order.ranking.position_of(id)
-    return (
-        None
-        if at is None
-        else photo(order.ranking[at], at, scored=session.draft.usable, head=order.axis.head)
-    )
+    """A photo inside a stack has its stack's position, and no percentile."""
+    ranking = session.order().ranking
+    if (at := ranking.position_of(id)) is not None:
+        return photos(session, at, 1)[0]
+    if not (stacks := ranking.stacks) or (inner := stacks.unfolded.position_of(id)) is None:
+        return None
+    at = int((stacks.tops == stacks.numbers[inner]).argmax())
+    return with_marks(session, _with_stacks(ranking, [photo(stacks.unfolded[inner], at, scored=False)]))[0]
 
 
 @query
@@ -59,7 +72,8 @@ def faces(session: Session, id: PhotoId) -> list[Box]:
 
 @endpoint("query", locks=False)
 def similar(session: Session, id: PhotoId) -> list[Json]:
-    return [photo(other, scored=False) for other in session.album.similar(id, _SIMILAR_PHOTOS)]
+    others = session.album.similar(id, _SIMILAR_PHOTOS)
+    return with_marks(session, [photo(other, scored=False) for other in others])
 
 
 @endpoint("query", locks=False)
@@ -86,7 +100,7 @@ def skipped(session: Session) -> Json:
     reasons = session.album.skipped
     listed = islice(reasons.items(), _SKIPPED_LISTED)
     files = [{"name": printable(path), "reason": printable(reason)} for path, reason in listed]
-    return {"files": files, "more": len(reasons) - len(files)}
+    return {"files": files, "more": len(reasons) - len(files), "videos": session.album.catalog.listing.videos}
 
 
 @endpoint("query", locks=False)
@@ -108,8 +122,9 @@ def distribution(session: Session) -> Json:
 
 @query
 def comparison(session: Session, x: Text, y: Text) -> Json:
-    first, second = _chosen_axis(session, x), _chosen_axis(session, y)
-    compared = _ranking(session, first).against(_ranking(session, second))
+    first, second = chosen_axis(session, x), chosen_axis(session, y)
+    # Each axis would put another photo on top of a stack, so the first one decides.
+    compared = _ranking(session, first).against(unfolded(_ranking(session, second)))
     shared = len(compared.positions)
     summary = f"Rank correlation (SRCC) {compared.srcc:.2f} over {shared:,} photos."
     return {
@@ -120,10 +135,10 @@ def comparison(session: Session, x: Text, y: Text) -> Json:
 
 def _ranking(session: Session, axis: Axis) -> Ranking:
     order = session.order()
-    return order.ranking if order.axis is axis else session.album.rank(axis, index=False)
+    return order.ranking if order.axis is axis else session.rank(axis)
 
 
-def _chosen_axis(session: Session, choice: str) -> Axis:
+def chosen_axis(session: Session, choice: str) -> Axis:
     source, _, name = choice.partition(":")
     if source == "sheet" and name.isdecimal():
         return session.pinned_axis(int(name))
@@ -137,7 +152,8 @@ def sheet(session: Session, format: Literal["png", "pdf"], draft: bool = False) 
     from rankviz.export.strip import Sheet
 
     axes = [session.axis] if draft else [pinned.axis for pinned in session.sheet]
-    rankings = (session.album.rank(axis, index=False) for axis in axes)
+    with session.lock:
+        rankings = [session.rank(axis) for axis in axes]
     if not (strips := [ranking.strip() for ranking in rankings if len(ranking)]):
         raise RankvizError("There is no strip to save yet.")
     buffer = io.BytesIO()

@@ -16,7 +16,15 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from rankviz.errors import EXPECTED, explain
-from rankviz.ui import actions, axis_actions, bench_endpoints, queries  # noqa: F401  (importing them fills the table)
+from rankviz.ui import (  # noqa: F401  (importing them fills the table)
+    actions,
+    axis_actions,
+    bench_endpoints,
+    cull_endpoints,
+    export_endpoints,
+    queries,
+    storage_endpoints,
+)
 from rankviz.ui.endpoints import ENDPOINTS, MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Endpoint, Kind
 from rankviz.ui.session import Session
 from rankviz.ui.state import state

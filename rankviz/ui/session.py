@@ -1,20 +1,18 @@
 """Everything that one user has open. The page holds no state, so a reload loses nothing."""
 
 import os
-import secrets
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from rankviz.album.album import Album
-from rankviz.album.ranking import RankedPhoto, Ranking
-from rankviz.album.refiner import Refiner
+from rankviz.album.ranking import Ranking
 from rankviz.album.workspace import Workspace
 from rankviz.axes.axis import Axis, pack_array, unpack_array
 from rankviz.axes.evidence import Evidence, View
@@ -24,43 +22,16 @@ from rankviz.jobs import Job, Progress
 from rankviz.photos.files import holds_photos
 from rankviz.ui.bench import Bench
 from rankviz.ui.draft import Draft, History
+from rankviz.ui.exporting import Export
+from rankviz.ui.narrowing import Narrowing
+from rankviz.ui.records import Order, Pinned, Refining
 
 # While indexing runs, the order on screen holds still until the album has grown this much, or for this long.
 _GROWTH_TO_SHOW = 1.25
 _SECONDS_TO_HOLD = 15
 _CLOSING_SECONDS = 10
 
-Pair = tuple[RankedPhoto, RankedPhoto]
 Kept = TypeVar("Kept")
-
-
-@dataclass
-class Order:
-    """The ranking on screen."""
-
-    ranking: Ranking
-    axis: Axis
-    revision: int
-    # While only one end has photos, the grid stays in file order: the other end's photo must not move away.
-    by_file: Ranking | None
-    version: str = field(default_factory=lambda: secrets.token_hex(6))
-    made: float = field(default_factory=time.monotonic)
-
-
-@dataclass
-class Pinned:
-    """An axis on the sheet, with its strip as of one revision of the album."""
-
-    axis: Axis
-    strip: list[RankedPhoto] = field(default_factory=list)
-    revision: int | None = None
-
-
-@dataclass
-class Refining:
-    refiner: Refiner
-    pair: Pair
-    answered: list[Pair] = field(default_factory=list)
 
 
 class Session:
@@ -73,6 +44,8 @@ class Session:
         self.notice: str | None = None  # from a job, shown once
         self.refining: Refining | None = None
         self.upload_folder: Path | None = None
+        self.narrowing = Narrowing()
+        self.export: Export | None = None
         self.usual_encoder = self.encoder
         self.bench = Bench(workspace, self.encoder)
         self.history, self.sheet = self._recall_drafts()
@@ -115,11 +88,30 @@ class Session:
         album = self.album_at(folder)
         if not holds_photos(album.folder):  # said at once, and the open album stays
             album.scan()
+        if self.opened is None or self.opened.folder != album.folder:
+            self.narrowing = Narrowing()
+            if self.export and not self.export.job.running:
+                self.drop_export()
         self.opened = album
         self._order = self.refining = self._first = None
         self._unsettled = []
         self.sheet = [Pinned(pinned.axis) for pinned in self.sheet]
         self.index(scan=True)
+
+    def close_album(self) -> None:
+        """Waits for its jobs, which need the lock, so the caller must not hold it."""
+        with self.lock:
+            jobs = (self.job, self.export.job if self.export else None)
+            self.stop()
+            self.drop_export()
+            self.opened = self._order = self.refining = self._first = self.job = None
+        for job in filter(None, jobs):
+            job.wait()
+
+    def drop_export(self) -> None:
+        if self.export:
+            self.export.discard()
+        self.export = None
 
     def reopen_last_album(self) -> None:
         if folder := self.workspace.settings.get("ui.album"):
@@ -149,7 +141,9 @@ class Session:
     def close(self) -> None:
         self.stop()
         self.bench.stop()
-        for job in filter(None, (self.job, self.bench.job)):
+        jobs = (self.job, self.bench.job, self.export.job if self.export else None)
+        self.drop_export()
+        for job in filter(None, jobs):
             job.wait(_CLOSING_SECONDS)
 
     def stop(self) -> None:
@@ -159,7 +153,7 @@ class Session:
 
     def index(self, *, scan: bool = False, first: Callable[[Progress], None] | None = None) -> None:
         """Takes over from the running job. `first` is other long work, to be done before indexing goes on."""
-        album, previous = self.album, self.job
+        album, previous, narrowing = self.album, self.job, self.narrowing
         views: list[View] = [self._view_shown, "photo", *(pinned.axis.view for pinned in self.sheet)]
         self._indexing, self._first = views, first or self._first
 
@@ -177,8 +171,10 @@ class Session:
                     self.notice = explain(error)
                 if self._first is pending:  # if it was stopped instead, the next job takes it up
                     self._first = None
-            for view in dict.fromkeys(views):
+            narrowing.find_stacks(album, progress)  # of what is there, since indexing may take hours
+            for view in dict.fromkeys([*views, *narrowing.views]):
                 album.index(progress, view, scan=False)
+            narrowing.find_stacks(album, progress)
             with self.lock:
                 progress.check()
                 self._settle()
@@ -236,12 +232,21 @@ class Session:
         if self.draft.provisional and not self._incomplete(self.draft.evidence.view):
             self.history.current = self.draft.with_evidence(self.draft.evidence, album)
             self._remember("draft", self.draft)
-        draft, order, revision = self.draft, self._order, album.revision
-        if order is None or order.axis is not draft.axis or (order.revision != revision and self._due(order)):
-            ranking = album.rank(draft.axis, index=False) if draft.usable else album.unranked()
-            by_file = album.unranked() if draft.open_end else None
-            self._order = order = Order(ranking, draft.axis, revision, by_file)
+        draft, order, narrowing, version = self.draft, self._order, self.narrowing, self.narrowing.version
+        due = order is None or (order.revision != album.revision and self._due(order))
+        if due or order is None or order.axis is not draft.axis or order.narrowing != version:
+            if due:
+                narrowing.catch_up(album)
+            revision = narrowing.revision if narrowing.filtering else album.revision
+            ranking = self.rank(draft.axis if draft.usable else None)
+            by_file = self.rank(None) if draft.open_end else None
+            self._order = order = Order(ranking, draft.axis, revision, by_file, version)
         return order
+
+    def rank(self, axis: Axis | None) -> Ranking:
+        """The photos that the user has narrowed the album to; with no axis, in file order."""
+        album = self.album
+        return self.narrowing.apply(album, album.rank(axis, index=False) if axis else album.unranked())
 
     def _due(self, order: Order) -> bool:
         grown = len(self.album.vectors(self._view_shown)) >= _GROWTH_TO_SHOW * len(order.ranking.vectors)

@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
+
 from rankviz.album.ranking import RankedPhoto, Ranking
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example, View
@@ -12,7 +14,9 @@ from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import printable
 from rankviz.ui import folders
 from rankviz.ui.endpoints import MAX_UPLOAD_BYTES, query
-from rankviz.ui.session import Pinned, Session
+from rankviz.ui.narrowing import unfolded
+from rankviz.ui.records import Order, Pinned
+from rankviz.ui.session import Session
 
 Json = dict[str, Any]
 
@@ -23,12 +27,14 @@ _RECENT_ALBUMS = 6
 @query
 def state(session: Session) -> Json:
     # Read first: the page stops polling once the job is over, so all the rest must be at least as new.
+    export = session.export and session.export.describe()
     job = _job(session)
     album = _album(session)
     notice, session.notice = session.notice, None
     refining, encoder, usual = session.refining, session.encoder, session.usual_encoder
     return album | {
         "job": job,
+        "export": export,
         "notice": notice,
         "encoder": {
             "name": printable(encoder.name),
@@ -81,6 +87,7 @@ def _album(session: Session) -> Json:
         return {
             "album": None,
             "order": "",
+            "narrowing": None,
             "count": 0,
             "files": 0,
             "faceless": 0,
@@ -92,7 +99,9 @@ def _album(session: Session) -> Json:
     ranking = order.ranking
     ranked = session.draft.usable and len(ranking) > 0
     return {
-        "album": folders.describe(album.folder) | {"photos": len(album), "skipped": len(album.skipped)},
+        "album": folders.describe(album.folder)
+        | {"photos": len(album), "skipped": len(album.skipped), "videos": album.catalog.listing.videos},
+        "narrowing": _narrowing(session, ranking),
         "order": order.version,
         "count": len(ranking),
         "files": len(order.by_file or ()),
@@ -101,7 +110,22 @@ def _album(session: Session) -> Json:
         "strip": [photo(ranking[at], at, head=order.axis.head) for at in _strip_positions(ranking)]
         if ranked
         else [],
-        "sheet": [_pinned(session, pinned, order.revision) for pinned in session.sheet],
+        "sheet": [_pinned(session, pinned, order) for pinned in session.sheet],
+    }
+
+
+def _narrowing(session: Session, ranking: Ranking) -> Json:
+    narrowing = session.narrowing
+    axis = narrowing.filter.axis
+    return {
+        "wanted": msgspec.structs.asdict(narrowing.wanted),
+        "filtering": narrowing.filtering,
+        "axis_name": printable(axis.title) if isinstance(axis, Axis) else None,
+        "passing": len(unfolded(ranking)),
+        "stack": narrowing.stack,
+        "folded": ranking.stacks is not None,
+        "marks_pending": narrowing.marks_pending,
+        "problem": narrowing.problem,
     }
 
 
@@ -109,9 +133,9 @@ def _strip_positions(ranking: Ranking) -> list[int]:
     return [ranking.position_at(percentile) for percentile in _STRIP_PERCENTILES] if len(ranking) else []
 
 
-def _pinned(session: Session, pinned: Pinned, revision: int) -> Json:
-    if pinned.revision != revision:
-        ranking = session.album.rank(pinned.axis, index=False)
+def _pinned(session: Session, pinned: Pinned, order: Order) -> Json:
+    if pinned.revision != (revision := (order.revision, order.narrowing)):
+        ranking = session.rank(pinned.axis)
         pinned.strip, pinned.revision = [ranking[at] for at in _strip_positions(ranking)], revision
     return _names(pinned.axis) | {"strip": [photo(one) for one in pinned.strip]}
 

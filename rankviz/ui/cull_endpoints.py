@@ -1,0 +1,135 @@
+"""Narrowing the album, stacking its bursts and marking its photos."""
+
+import posixpath
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from starlette.responses import Response
+
+from rankviz.album.facts import commonest
+from rankviz.album.filters import Filter
+from rankviz.album.pictures import Pictures
+from rankviz.errors import RankvizError, printable
+from rankviz.jobs import Progress
+from rankviz.ui import folders
+from rankviz.ui.actions import album_with_model
+from rankviz.ui.endpoints import Index, PhotoId, action, endpoint, query
+from rankviz.ui.narrowing import Wanted
+from rankviz.ui.queries import chosen_axis, with_marks
+from rankviz.ui.session import Session
+from rankviz.ui.state import Json, photo
+
+_CHOICES_LISTED = 1000
+_STACK_LISTED = 500
+
+
+@action
+def narrow(session: Session, wanted: Wanted) -> None:
+    album = album_with_model(session) if wanted.text.strip() else session.album
+    narrowing = session.narrowing
+    if wanted.like:
+        _check_in_album(session, [wanted.like])
+    # Held as it was when chosen, so that "this axis" stays put while the user makes the next one.
+    axis = narrowing.filter.axis
+    if wanted.axis != narrowing.wanted.axis:
+        axis = chosen_axis(session, wanted.axis) if wanted.axis else None
+    filter = Filter(
+        text=wanted.text.strip(),
+        like=wanted.like,
+        strictness=wanted.strictness,
+        folder=folders.from_text(wanted.folder),
+        since=wanted.since.strip(),
+        until=wanted.until.strip(),
+        min_stars=wanted.min_stars,
+        keywords=(wanted.keyword,) if wanted.keyword else (),
+        people=(wanted.person,) if wanted.person else (),
+        mark=wanted.mark,
+        axis=axis,
+        between=wanted.between,
+    )
+    views = narrowing.views
+    narrowing.set_filter(album, wanted, filter)
+    if narrowing.views != views and any(map(album.missing, narrowing.views)):
+        session.index()
+
+
+@action
+def set_stack(session: Session, stack: bool) -> None:
+    session.narrowing.set_stack(stack)
+    if stack:
+        session.index()
+
+
+@action
+def mark(session: Session, marks: dict[PhotoId, Literal[-1, 0, 1]]) -> None:
+    _check_in_album(session, list(marks))
+    for id, value in marks.items():
+        session.workspace.marks.set(id, value)
+    session.narrowing.note_marks()
+
+
+@action
+def apply_marks(session: Session) -> None:
+    session.narrowing.apply_marks()
+
+
+def _check_in_album(session: Session, ids: list[str]) -> None:
+    if any(session.album.catalog.photo_with(bytes.fromhex(id)) is None for id in ids):
+        raise RankvizError("That photo is not in this album.")
+
+
+@action
+def use_own_labels(session: Session, kind: Literal["dates", "stars"]) -> None:
+    album = session.album
+
+    def fit_labels(progress: Progress) -> None:
+        while True:  # again, if the view is switched meanwhile
+            album.index(progress, view := session.draft.evidence.view, scan=False)
+            labels = album.own_labels(kind, view)
+            with session.lock:
+                progress.check()
+                if view == session.draft.evidence.view:
+                    return session.edit(replace(session.draft.evidence, labels=labels))
+
+    session.index(first=fit_labels)
+
+
+@endpoint("query", locks=False)
+def filter_choices(session: Session) -> Json:
+    """What this album can be narrowed by."""
+    facts, counts = session.album.facts(), Counter[str]()
+    for folder, count in Counter(map(posixpath.dirname, session.album.catalog.paths)).items():
+        while folder:
+            counts[folder] += count
+            folder = posixpath.dirname(folder)
+    dates = facts.taken[np.isfinite(facts.taken)]
+    listed = sorted((name for name, _ in counts.most_common(_CHOICES_LISTED)), key=str.casefold)
+    return {
+        "folders": [[folders.to_text(Path(name)), printable(name)] for name in listed],
+        "dates": [str(np.datetime64(int(end), "s"))[:10] for end in (dates.min(), dates.max())]
+        if len(dates)
+        else None,
+        "stars": np.unique(facts.stars[facts.stars > 0]).tolist(),
+        "keywords": sorted(commonest(facts.keywords, _CHOICES_LISTED), key=str.casefold),
+        "people": sorted(commonest(facts.people, _CHOICES_LISTED), key=str.casefold),
+    }
+
+
+@query
+def stack(session: Session, position: Index) -> list[Json]:
+    """The photos of one stack, highest first."""
+    ranking = session.order().ranking
+    under = ranking.stacks.under(position) if ranking.stacks and position < len(ranking) else []
+    return with_marks(session, [photo(one, position, scored=False) for one in under[:_STACK_LISTED]])
+
+
+@endpoint("query", locks=False)
+def full_size(session: Session, id: PhotoId) -> Response:
+    from rankviz.photos.decode import as_jpeg, decode
+
+    _, data = Pictures(session.album.catalog.store).original(id)  # no thumbnail may stand in at 100%
+    jpeg = as_jpeg(decode(data, None), quality=95)
+    return Response(jpeg, 200, {"Cache-Control": "private, max-age=600"}, "image/jpeg")

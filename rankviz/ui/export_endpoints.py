@@ -1,0 +1,178 @@
+"""Taking photos away. Only `export_copies` and the sidecar endpoints reach outside the workspace."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from starlette.background import BackgroundTask
+from starlette.responses import FileResponse, Response
+
+from rankviz.album.selection import STAR_CUTS, Selection
+from rankviz.errors import RankvizError, printable
+from rankviz.export.shot import Outcome
+from rankviz.jobs import Progress
+from rankviz.ui.endpoints import Percentile, PhotoId, Text, action, query
+from rankviz.ui.exporting import Export
+from rankviz.ui.narrowing import unfolded
+from rankviz.ui.session import Session
+from rankviz.ui.state import Json
+
+Cuts = tuple[Percentile, Percentile, Percentile, Percentile]
+_SUFFIXES = {"csv": "csv", "zip": "zip", "contact_sheet": "pdf", "sweep": "gif"}
+
+
+class Part(msgspec.Struct, forbid_unknown_fields=True):
+    """Which of the photos on screen."""
+
+    kind: Literal["all", "range", "top", "spread", "selection", "kept"] = "all"
+    between: tuple[Percentile, Percentile] = (0, 100)
+    count: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] = 50
+    ids: tuple[PhotoId, ...] = ()
+
+
+def _select(session: Session, part: Part) -> Selection:
+    ranking = session.order().ranking
+    if part.kind in ("range", "top"):
+        _need_axis(session)
+    # Photos that were picked one by one count wherever they lie in a stack.
+    if part.kind == "selection":
+        return unfolded(ranking).select(ids=part.ids)
+    if part.kind == "kept":
+        whole = unfolded(ranking)
+        return Selection(whole, np.flatnonzero(whole.marks()[whole.photos] > 0))
+    return ranking.select(
+        between=part.between if part.kind == "range" else (0, 100),
+        top=part.count if part.kind == "top" else None,
+        spread=part.count if part.kind == "spread" else None,
+    )
+
+
+def _need_axis(session: Session) -> None:
+    if not session.draft.usable:
+        raise RankvizError("This goes by a photo's place in the order, so make an axis first.")
+
+
+def _to_export(session: Session, part: Part, stars: Cuts | None) -> Selection:
+    if not len(selection := _select(session, part)):
+        raise RankvizError("No photo is chosen, so there is nothing to export.")
+    if stars:
+        _need_axis(session)
+        selection.stars(stars)  # bad cut points are refused at once
+    return selection
+
+
+def _start(session: Session, kind: str, work: Callable[[Export, Progress], Outcome | None]) -> None:
+    if session.export and session.export.job.running:
+        raise RankvizError("An export is still running. Wait for it, or stop it.")
+    session.drop_export()
+    session.export = Export(kind, work)
+
+
+@action
+def count_export(session: Session, part: Part) -> Json:
+    return {"count": len(_select(session, part)), "star_cuts": STAR_CUTS}
+
+
+@action
+def export_download(
+    session: Session,
+    part: Part,
+    format: Literal["csv", "zip", "contact_sheet", "sweep"],
+    stars: Cuts | None = None,
+    replace_ratings: bool = False,
+) -> None:
+    selection = _to_export(session, part, stars)
+    title = session.axis.title if session.draft.usable else session.album.folder.name
+    stem = re.sub(r"\W+", " ", printable(title).replace("→", "to")).strip()[:80] or "photos"
+
+    def work(export: Export, progress: Progress) -> Outcome:
+        from rankviz.export.contact_sheet import write_contact_sheet
+        from rankviz.export.sweep import write_sweep
+
+        file = export.new_file(session.workspace.cache, f"{stem}.{_SUFFIXES[format]}")
+        if format == "csv":
+            selection.to_csv(file)
+            return Outcome(len(selection))
+        with file.open("wb") as stream:
+            if format == "zip":
+                return selection.to_zip(stream, stars, replace_ratings, progress)
+            if format == "sweep":
+                _, low, high = selection.ranking.names
+                return write_sweep(selection.shots(), low, high, stream, "gif", progress)
+            return write_contact_sheet(selection.shots(), title, stream, "pdf", progress)
+
+    _start(session, format, work)
+
+
+@query
+def exported(session: Session, token: Text) -> Response:
+    export = session.export
+    if not (export and export.token == token and export.finished and export.file):
+        raise RankvizError("That download is no longer here. Export it again.")
+    return FileResponse(
+        export.file,
+        headers={"Cache-Control": "no-store"},
+        media_type="application/octet-stream",
+        filename=export.download_name,
+        background=BackgroundTask(export.delete_file),
+    )
+
+
+@action
+def stop_export(session: Session) -> None:
+    if session.export:
+        session.export.job.progress.cancel()
+
+
+@action
+def dismiss_export(session: Session) -> None:
+    if session.export and not session.export.job.running:
+        session.drop_export()
+
+
+@action
+def export_copies(
+    session: Session, part: Part, folder: Text, stars: Cuts | None = None, replace_ratings: bool = False
+) -> None:
+    selection, target = _to_export(session, part, stars), Path(os.path.expanduser(folder.strip()))
+    if not target.is_absolute():
+        raise RankvizError("Give the folder's whole path, such as ~/Pictures/Best.")
+    _start(
+        session, "copies", lambda _, progress: selection.to_folder(target, stars, replace_ratings, progress)
+    )
+
+
+@action
+def plan_sidecars(session: Session, part: Part, stars: Cuts, replace_ratings: bool = False) -> None:
+    selection = _to_export(session, part, stars)
+
+    def work(export: Export, progress: Progress) -> None:
+        from rankviz.export import sidecars
+
+        export.plan = sidecars.plan_sidecars(selection.shots(stars), replace_ratings, progress)
+
+    _start(session, "plan", work)
+
+
+@action
+def write_sidecars(session: Session, token: Text) -> None:
+    """`token` names the plan that the user saw."""
+    planned, album = session.export, session.album
+    if not (planned and planned.token == token and planned.finished and planned.plan):
+        raise RankvizError("That preview is out of date. Preview the sidecars again.")
+    changes = planned.plan
+
+    def work(_: Export, progress: Progress) -> Outcome:
+        try:
+            return Selection.write_sidecars(changes, progress)
+        finally:
+            with session.lock:
+                if session.opened is album:
+                    session.index(scan=True)
+
+    planned.job.wait()
+    _start(session, "sidecars", work)

@@ -1,0 +1,101 @@
+"""One export: its job, and what it leaves for the user to fetch or confirm."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rankviz.errors import printable
+from rankviz.jobs import Job, Progress
+
+if TYPE_CHECKING:
+    from rankviz.export.shot import Outcome
+    from rankviz.export.sidecars import Change
+
+_LISTED = 50
+_ABANDONED_SECONDS = 24 * 3600
+
+
+class Export:
+    def __init__(self, kind: str, work: Callable[[Export, Progress], Outcome | None]) -> None:
+        self.kind, self.token = kind, secrets.token_hex(16)
+        self.file: Path | None = None
+        self.download_name = ""
+        self.plan: list[Change] | None = None
+        self.outcome: Outcome | None = None
+        self.finished = False
+
+        def run(progress: Progress) -> None:
+            try:
+                self.outcome = work(self, progress)
+                progress.check()
+                self.finished = True
+            finally:
+                if not self.finished:
+                    self.delete_file()
+
+        self.job = Job(run)
+
+    def new_file(self, cache: Path, download_name: str) -> Path:
+        folder = cache / "exports"
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in folder.iterdir():  # left by an app that was killed
+            with suppress(OSError):
+                if time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
+                    file.unlink()
+        self.file, self.download_name = folder / self.token, download_name
+        return self.file
+
+    def delete_file(self) -> None:
+        file, self.file = self.file, None
+        if file:
+            with suppress(OSError):
+                file.unlink()
+
+    def discard(self) -> None:
+        self.job.progress.cancel()
+        if self.finished:
+            self.delete_file()
+
+    def describe(self) -> dict[str, Any]:
+        running = self.job.running
+        finished = self.finished and not running
+        problems = self.outcome.problems if finished and self.outcome else {}
+        return {
+            "kind": self.kind,
+            "token": self.token,
+            "running": running,
+            "finished": finished,
+            "error": self.job.error,
+            "status": asdict(self.job.progress.status),
+            "download": printable(self.download_name) if finished and self.file else None,
+            "written": self.outcome.written if self.outcome else 0,
+            "problem_count": len(problems),
+            "problems": [list(map(printable, problem)) for problem in islice(problems.items(), _LISTED)],
+            "plan": _preview(self.plan) if finished and self.plan is not None else None,
+        }
+
+
+def _preview(plan: list[Change]) -> dict[str, Any]:
+    notable = (change for change in plan if change.action != "same")
+    listed = sorted(notable, key=lambda change: change.action == "keep")[:_LISTED]
+    return {
+        "counts": dict(Counter(change.action for change in plan)),
+        "changes": [
+            {
+                "name": printable(str(Path(change.path).with_name(Path(change.sidecar).name))),
+                "before": change.before,
+                "after": change.after,
+                "action": change.action,
+                "reason": printable(change.reason),
+            }
+            for change in listed
+        ],
+    }

@@ -1,0 +1,115 @@
+"""The filters and stacks in force. What they cost is paid once, and not at each change of the axis."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from rankviz.album.album import Album
+from rankviz.album.catalog import Catalog
+from rankviz.album.filters import Filter
+from rankviz.album.ranking import Ranking
+from rankviz.axes.axis import Axis
+from rankviz.axes.evidence import View
+from rankviz.errors import EXPECTED, explain
+from rankviz.jobs import Progress
+from rankviz.ui.endpoints import Percentile, PhotoId, Text
+
+
+class Wanted(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A filter as the page words it: photos by id and axes by choice, so that it cannot name a file."""
+
+    text: Annotated[str, msgspec.Meta(max_length=300)] = ""
+    like: PhotoId | None = None
+    strictness: Percentile = 50
+    folder: Text = ""
+    since: Text = ""
+    until: Text = ""
+    min_stars: Annotated[int, msgspec.Meta(ge=0, le=5)] = 0
+    keyword: Text = ""
+    person: Text = ""
+    mark: Literal["kept", "rejected", "unmarked", "not-rejected"] | None = None
+    axis: Text = ""
+    between: tuple[Percentile, Percentile] = (0, 100)
+
+
+class Narrowing:
+    def __init__(self) -> None:
+        self.wanted, self.filter, self.stack = Wanted(), Filter(), False
+        self.version = 0  # changes whenever an order must be made again
+        self.revision = 0  # of the album, when the filter was last applied to it
+        self.problem: str | None = None
+        self.marks_pending = False  # marks wait to be applied, so that marking never moves the view
+        self._passing: tuple[Catalog, np.ndarray] | None = None
+        self._marked: tuple[Catalog, np.ndarray] | None = None
+        self._stacks: tuple[Catalog, np.ndarray] | None = None
+
+    @property
+    def filtering(self) -> bool:
+        return replace(self.filter, strictness=50, between=(0, 100)) != Filter()
+
+    @property
+    def views(self) -> list[View]:
+        return [self.filter.axis.view] if isinstance(self.filter.axis, Axis) else []
+
+    def set_filter(self, album: Album, wanted: Wanted, filter: Filter) -> None:
+        """A filter that is refused leaves the last one in force."""
+        self._pass(album, filter)
+        self.wanted, self.filter = wanted, filter
+        self.apply_marks()
+
+    def set_stack(self, stack: bool) -> None:
+        self.stack = stack
+        self.apply_marks()
+
+    def note_marks(self) -> None:
+        self.marks_pending = self.stack or self.filter.mark is not None
+
+    def apply_marks(self) -> None:
+        self._marked, self.marks_pending = None, False
+        self.version += 1
+
+    def find_stacks(self, album: Album, progress: Progress) -> None:
+        """Slow, so it belongs in a job."""
+        if self.stack:
+            catalog = album.catalog
+            progress.begin("Finding bursts")
+            numbers = album.stacks(progress)
+            if not self._stacks or self._stacks[1] is not numbers:
+                self._stacks = catalog, numbers
+                self.version += 1
+
+    def catch_up(self, album: Album) -> None:
+        """Takes in the photos that were indexed since the filter was last applied."""
+        catalog, revision = album.catalog, album.revision
+        if self._passing and self._passing[0] is catalog and self.revision == revision:
+            return
+        try:
+            self._pass(album, self.filter)
+        except EXPECTED as error:  # its folder or tag has left the album
+            self._passing, self.revision = (catalog, np.zeros(len(catalog.paths), bool)), revision
+            self.problem = explain(error)
+
+    def _pass(self, album: Album, filter: Filter) -> None:
+        catalog, revision = album.catalog, album.revision
+        self._passing = catalog, replace(filter, mark=None).mask(album)
+        self.revision, self.problem = revision, None
+
+    def apply(self, album: Album, ranking: Ranking) -> Ranking:
+        catalog = ranking.catalog
+        if self.filtering:
+            if not self._passing or self._passing[0] is not catalog:
+                self.catch_up(album)
+            if not self._marked or self._marked[0] is not catalog:
+                self._marked = album.catalog, Filter(mark=self.filter.mark).mask(album)
+            for made_for, mask in filter(None, (self._passing, self._marked)):
+                if made_for is catalog:  # else a scan has just ended, and a new order follows
+                    ranking = ranking.narrowed(mask if ranking.passing is None else mask & ranking.passing)
+        if self.stack and (stacks := self._stacks) and stacks[0] is catalog:
+            return ranking.folded(stacks[1])
+        return ranking
+
+
+def unfolded(ranking: Ranking) -> Ranking:
+    return ranking.stacks.unfolded if ranking.stacks else ranking

@@ -1,0 +1,174 @@
+"""Narrowing, stacking, marking and exporting through the page's requests, with the stand-in encoder."""
+
+import io
+import threading
+import zipfile
+from datetime import datetime, timedelta
+
+import pytest
+from photo_factory import write_photo
+from PIL import Image
+from test_ui_api import Page
+
+from rankviz.album.filters import Filter
+from rankviz.album.selection import STAR_CUTS, Selection
+
+
+@pytest.fixture
+def shoot(tmp_path):
+    folder = tmp_path / "shoot"
+    for step in range(10):
+        write_photo(
+            folder / ("early" if step < 4 else "late") / f"{step * 20}.jpg",
+            step * 20,
+            taken=datetime(2020, 1, 1) + timedelta(days=100 * step),
+            rating=step - 4 if step > 7 else None,
+            keywords=["beach"] if step % 2 else [],
+            people=["Mia"] if step < 3 else [],
+        )
+    (folder / "clip.mp4").write_bytes(b"video")
+    before = {file: file.read_bytes() for file in folder.rglob("*.*")}
+    yield folder
+    assert {file: file.read_bytes() for file in before} == before
+
+
+@pytest.fixture
+def page(shoot, colours):
+    page = Page(colours)
+    page.do("open", folder=str(shoot))
+    page.settled()
+    page.add("low", "early/0.jpg")
+    page.add("high", "late/180.jpg")
+    yield page
+    page.session.close()
+
+
+def export(page, action, **body):
+    page.do(action, **body)
+    page.session.export.job.wait()
+    return page.get("state").json()["export"]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"),
+    [
+        ({"folder": "early"}, [0, 20, 40, 60]),
+        ({"since": "2021", "until": "2021-06"}, [80, 100]),
+        ({"min_stars": 5}, [180]),
+        ({"keyword": "beach", "person": "Mia"}, [20]),
+        ({"axis": "draft:", "between": [80, 100]}, [160, 180]),
+        ({"mark": "kept"}, []),
+    ],
+)
+def test_a_filter_narrows_the_order_the_strip_and_the_sheet(page, wanted, expected):
+    page.do("pin")
+    state = page.do("narrow", wanted=wanted)
+    assert page.levels() == expected
+    for strip in (state["strip"], state["sheet"][0]["strip"]):
+        assert {photo["id"] for photo in strip} == {photo["id"] for photo in page.photos()}
+    page.do("clear")
+    assert sorted(page.levels()) == expected
+
+
+def test_a_filter_is_applied_once_limits_refining_and_ends_with_its_album(page, greys, monkeypatch):
+    assert page.get("filter_choices").json()["people"] == ["Mia"]
+    page.do("narrow", wanted={"folder": "early"})
+    for wanted in ({"since": "soon"}, {"folder": "nowhere"}, {"like": "0" * 32}, {"axis": "saved:/a.json"}):
+        assert page.post("narrow", wanted=wanted).status_code == 400
+    with monkeypatch.context() as patch:
+        patch.setattr(Filter, "mask", None)
+        page.do("swap")
+        assert page.levels() == [60, 40, 20, 0]
+        page.do("next_pair")
+        for choice in ("skip", "same", "skip"):
+            pair = page.do("answer", choice=choice)["refining"]["pair"]
+            assert all(photo["name"].startswith("early/") for photo in pair)
+    page.do("open", folder=str(greys))
+    assert page.settled()["count"] == 40
+
+
+def test_marks_move_nothing_until_they_are_applied(page):
+    before = page.do("narrow", wanted={"mark": "unmarked"})
+    after = page.do("mark", marks={page.photos()[0]["id"]: -1})
+    assert after["order"] == before["order"] and after["narrowing"]["marks_pending"]
+    assert page.photos()[0]["mark"] == -1
+    assert page.do("apply_marks")["count"] == 9
+
+
+def test_kept_photos_are_exported_from_inside_a_stack(page):
+    page.do("set_stack", stack=True)
+    page.settled()
+    top = max(page.photos(), key=lambda photo: photo["stack"])
+    under = page.get("stack", position=top["position"]).json()
+    assert len(under) == top["stack"] > 2 and under[0]["id"] == top["id"]
+    assert page.get(f"position/{under[1]['id']}").json() == under[1] | {"stack": top["stack"]}
+    page.do("mark", marks={photo["id"]: 1 for photo in under[1:3]})
+    page.do("apply_marks")
+    assert under[1]["id"] in [photo["id"] for photo in page.photos()]
+    assert page.do("count_export", part={"kind": "kept"})["count"] == 2
+
+
+def test_own_labels_videos_and_the_full_size_photo(page):
+    page.do("clear")
+    page.do("use_own_labels", kind="dates")
+    assert page.settled()["album"]["videos"] == 1
+    assert page.levels() == list(range(0, 200, 20))
+    assert Image.open(io.BytesIO(page.get(f"full_size/{page.photos()[0]['id']}").content)).size == (48, 32)
+
+
+@pytest.mark.parametrize(
+    ("format", "start"), [("csv", b"rank"), ("zip", b"PK"), ("contact_sheet", b"%PDF"), ("sweep", b"GIF")]
+)
+def test_a_download_is_sent_once_and_deleted(page, format, start):
+    done = export(page, "export_download", part={"kind": "top", "count": 2}, format=format)
+    data = page.get("exported", token=done["token"]).content
+    assert data.startswith(start) and done["written"] == 2
+    if format == "zip":
+        assert zipfile.ZipFile(io.BytesIO(data)).namelist() == ["001 160.jpg", "002 180.jpg"]
+    assert not list((page.session.workspace.cache / "exports").iterdir())
+    assert page.get("exported", token=done["token"]).status_code == 400
+
+
+def test_a_stopped_export_leaves_no_file(page, monkeypatch):
+    stopped = threading.Event()
+    monkeypatch.setattr(Selection, "to_zip", lambda *_: stopped.wait(10) and None)
+    page.do("export_download", part={}, format="zip")
+    assert page.post("export_download", part={}, format="csv").status_code == 400
+    page.do("stop_export")
+    stopped.set()
+    page.session.export.job.wait()
+    assert not page.settled()["export"]["finished"]
+    assert not list((page.session.workspace.cache / "exports").iterdir())
+
+
+def test_copies_list_problems_and_overwrite_nothing(page, shoot, tmp_path):
+    body = {"part": {"kind": "range", "between": [0, 25]}, "folder": str(tmp_path / "best")}
+    (shoot / "early/0.jpg").rename(tmp_path / "away")
+    done = export(page, "export_copies", **body)
+    (tmp_path / "away").rename(shoot / "early/0.jpg")
+    assert done["written"] == 2 and done["problems"][0][0] == "early/0.jpg"
+    assert "already in use" in export(page, "export_copies", **body)["error"]
+    assert page.post("export_copies", part={}, folder="relative").status_code == 400
+
+
+def test_sidecars_are_written_only_from_the_plan_that_was_shown(page, shoot):
+    earlier = export(page, "plan_sidecars", part={}, stars=STAR_CUTS, replace_ratings=True)
+    shown = export(page, "plan_sidecars", part={}, stars=[1, 2, 3, 4])
+    assert shown["plan"]["counts"] == {"create": 8, "keep": 1, "same": 1}
+    assert page.post("write_sidecars", token=earlier["token"]).status_code == 400
+    assert not list(shoot.rglob("*.xmp"))
+    assert export(page, "write_sidecars", token=shown["token"])["written"] == 8
+    page.settled()
+    assert page.do("narrow", wanted={"min_stars": 5})["count"] == 8
+
+
+def test_forgetting_closes_the_album_and_keeps_saved_axes(page, shoot, greys):
+    page.do("save", name="mine")
+    assert [album["photos"] for album in page.get("storage").json()["albums"]] == [10]
+    assert page.post("forget_album", folder=str(shoot.parent)).status_code == 400
+    state = page.do("forget_album", folder=str(shoot))
+    assert (state["album"], state["recent"], state["job"]) == (None, [], None)
+    page.do("open", folder=str(greys))
+    page.settled()
+    assert page.do("clear_cache")["saved"] == ["mine"]
+    assert [album["photos"] for album in page.get("storage").json()["albums"]] == [0]
