@@ -4,14 +4,18 @@ from pathlib import Path
 
 import gradio as gr
 
-_STYLE_SHEETS = ("base", "tabs", "albums", "axis", "photos")
+_STYLE_SHEETS = ("base", "tabs", "albums", "axis", "photos", "culling")
 HEAD = "".join(f'<link rel="stylesheet" href="/rv/static/{name}.css">' for name in _STYLE_SHEETS)
+
+
+def _read(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def add_explore_tab() -> None:
     with gr.Tab("Explore"):
         gr.HTML(
-            html_template=Path(__file__).with_name("explore.html").read_text(encoding="utf-8"),
+            html_template=_read("explore.html").replace("<!-- dialogs.html -->", _read("dialogs.html")),
             js_on_load="import('/rv/static/main.js').then((main) => main.start());",
             apply_default_css=False,
         )

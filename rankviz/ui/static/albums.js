@@ -49,11 +49,11 @@ function drawAlbum({ album }) {
   const home = $(album ? "#album-dialog" : "#welcome");
   if ($("#opener").parentElement !== home) home.append($("#opener"));
   $("#album-button").hidden = !album;
-  $("#show-skipped").hidden = !album?.skipped;
+  $("#show-skipped").hidden = !album?.skipped && !album?.videos;
   if (!album) return;
   $("#album-name").textContent = album.name;
   $("#album-count").textContent = counted(album.photos, "photo");
-  $("#show-skipped").textContent = `${counted(album.skipped, "file")} skipped`;
+  $("#show-skipped").textContent = `${counted(album.skipped + album.videos, "file")} skipped`;
 }
 
 function drawEncoder({ encoder }) {
@@ -63,8 +63,16 @@ function drawEncoder({ encoder }) {
   $("#encoder-back").textContent = `Back to ${encoder.usual}`;
 }
 
-function drawRecent({ recent }) {
-  $("#recent-block").hidden = !recent.length;
+function drawHosted({ hosted }) {
+  $("#hosted-note").textContent = hosted?.note ?? "";
+  $("#open-form").hidden = $("#show-storage").hidden = Boolean(hosted);
+  if (!hosted?.has_album) return;
+  $("#open-sample b").textContent = "Back to the shared album";
+  $("#open-sample span").textContent = "the photos that every visitor sees";
+}
+
+function drawRecent({ recent, hosted }) {
+  $("#recent-block").hidden = !recent.length || Boolean(hosted);
   $("#recent").replaceChildren(
     ...recent.map(({ name, path }) =>
       el("button", { className: "quiet", onclick: () => open("open", { folder: path }) },
@@ -77,6 +85,7 @@ async function showSkipped() {
   const skipped = await ask("skipped");
   if (!skipped) return;
   $("#skipped").replaceChildren(
+    skipped.videos ? el("div", {}, el("b", {}, counted(skipped.videos, "video")), el("span", { className: "muted" }, "only photos are sorted")) : "",
     ...skipped.files.map(({ name, reason }) => el("div", {}, el("b", {}, name), el("span", { className: "muted" }, reason))),
     skipped.more ? el("div", { className: "muted" }, `and ${number(skipped.more)} more`) : "",
   );
@@ -97,5 +106,6 @@ export function startAlbums() {
   $("#show-skipped").onclick = showSkipped;
   acceptDrops($("#opener"), { onFiles: openDropped });
   watch((state) => state.album, drawAlbum);
+  watch((state) => state.hosted ?? null, drawHosted);
   watch((state) => state.recent, drawRecent);
 }

@@ -22,13 +22,17 @@ async function plot(node, { data, layout }) {
   });
 }
 
-function offerAxes() {
-  const options = [
+export function axisChoices() {
+  return [
     ["draft:", `This axis: ${state.draft.name}`],
     ...state.sheet.map(({ name }, index) => [`sheet:${index}`, `Sheet: ${name}`]),
     ...state.saved.map((name) => [`saved:${name}`, `Saved: ${name}`]),
     ...state.presets.filter(({ view }) => view === state.draft.view).map(({ name, title }) => [`preset:${name}`, `Preset: ${title}`]),
   ];
+}
+
+function offerAxes() {
+  const options = axisChoices();
   [$("#compare-x"), $("#compare-y")].forEach((select, side) => {
     const before = select.value;
     select.replaceChildren(...options.map(([value, text]) => new Option(text, value)));

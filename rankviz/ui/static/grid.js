@@ -4,7 +4,9 @@ import { $, clamp, el, onKeys } from "./dom.js";
 import { makeDraggable } from "./drag.js";
 import { addExample } from "./ends.js";
 import { GAP, gridLayout } from "./layout.js";
-import { isRanked, peek, total } from "./order.js";
+import { MARK_KEYS, mark, markName, onMarks } from "./marks.js";
+import { isRanked, peek, photoAt, total } from "./order.js";
+import { anchorAt, clearSelection, selectUpTo, selected, toggleSelected } from "./selection.js";
 import { state, thumbnailUrl, watch } from "./server.js";
 import { openViewer } from "./viewer.js";
 import { ordinal, place } from "./words.js";
@@ -29,8 +31,14 @@ function newTile(position) {
   };
   const tile = el("div", { className: "tile", "data-position": position, role: "group" },
     el("img", { alt: "", draggable: false, decoding: "async", hidden: true }),
-    el("span", { className: "place" }), endButton("low", "← Low"), endButton("high", "High →"));
-  tile.onclick = () => tile.photo && openViewer(tile.photo);
+    el("span", { className: "place" }), endButton("low", "← Low"), endButton("high", "High →"),
+    el("span", { className: "badges" }, el("span", { className: "mark" }), el("span", { className: "stack", title: "Open this stack" })));
+  tile.onclick = (event) => {
+    if (!tile.photo) return;
+    if (event.shiftKey) selectUpTo(position, position);
+    else if (event.ctrlKey || event.metaKey) toggleSelected(tile.photo);
+    else openViewer(tile.photo, { stack: event.target.matches(".stack") });
+  };
   tile.onfocus = () => (cursor = position);
   makeDraggable(tile, () => tile.photo);
   return tile;
@@ -38,6 +46,11 @@ function newTile(position) {
 
 function fill(tile, photo) {
   tile.dataset.chosen = ["low", "high"].find((end) => state.draft[end].some(({ id }) => id === photo.id)) ?? "";
+  tile.dataset.mark = markName(photo);
+  tile.classList.toggle("selected", selected.has(photo.id));
+  const stack = photo.stack > 1 ? photo.stack : "";
+  const about = [photo.name, isRanked() && place(photo.percentile), stack && `stack of ${stack}`, markName(photo), selected.has(photo.id) && "selected"];
+  tile.setAttribute("aria-label", about.filter(Boolean).join(", "));
   if (tile.photo === photo) return;
   tile.photo = photo;
   const [image, badge] = tile.children;
@@ -46,7 +59,15 @@ function fill(tile, photo) {
   image.hidden = false;
   tile.title = photo.name;
   badge.textContent = isRanked() ? ordinal(photo.percentile) : "";
-  tile.setAttribute("aria-label", isRanked() ? `${photo.name}, ${place(photo.percentile)}` : photo.name);
+  tile.querySelector(".stack").textContent = stack;
+}
+
+function whyEmpty({ job, narrowing }) {
+  if (narrowing.filtering) {
+    const remedy = narrowing.wanted.text || narrowing.wanted.like ? "Loosen the cut-off, or remove a filter." : "Remove one to see more.";
+    return narrowing.problem ?? `No photo passes these filters${job?.running ? " yet" : ""}. ${remedy}`;
+  }
+  return job?.running ? "Photos appear here as they are read. You can set up the two ends meanwhile." : (job?.error ?? "No photos to show here.");
 }
 
 export function drawGrid() {
@@ -54,9 +75,7 @@ export function drawGrid() {
   if (!state?.album || !grid.offsetParent) return;
   const count = total();
   $("#grid-empty").hidden = count > 0;
-  $("#grid-empty").textContent = state.job?.running
-    ? "Photos appear here as they are read. You can set up the two ends meanwhile."
-    : (state.job?.error ?? "No photos to show here.");
+  $("#grid-empty").textContent = whyEmpty(state);
   const viewHeight = window.innerHeight - SCRUBBER_HEIGHT;
   layout = gridLayout({ count, width: grid.getBoundingClientRect().width, wantedTile: $("#tile-size").valueAsNumber, viewHeight });
   grid.style.height = `${layout.height}px`;
@@ -103,13 +122,29 @@ export function focusOn(position) {
   tiles.get(cursor)?.focus({ preventScroll: true });
 }
 
-export function goTo(position, { mark = false } = {}) {
+export function goTo(position, { mark: highlight = false } = {}) {
   scrollGridTo(layout.scrollFor(position));
   focusOn(position);
   const tile = tiles.get(cursor);
-  if (!mark || !tile) return;
+  if (!highlight || !tile) return;
   tile.classList.add("found");
   tile.onanimationend = () => tile.classList.remove("found");
+}
+
+function move(event, position) {
+  const from = cursor;
+  focusOn(position);
+  if (!event.shiftKey) return;
+  anchorAt(from);
+  selectUpTo(cursor, from);
+}
+
+async function markFromGrid(value) {
+  if (selected.size) return mark([...selected.values()], value);
+  const position = cursor;
+  focusOn(position + 1);
+  const photo = await photoAt(position);
+  if (photo) mark([photo], value);
 }
 
 export function startGrid() {
@@ -121,18 +156,24 @@ export function startGrid() {
   };
   const withPhoto = (use) => () => tiles.get(cursor)?.photo && use(tiles.get(cursor).photo);
   onKeys($("#grid"), {
-    ArrowLeft: () => focusOn(cursor - 1),
-    ArrowRight: () => focusOn(cursor + 1),
-    ArrowUp: () => focusOn(cursor - layout.columns),
-    ArrowDown: () => focusOn(cursor + layout.columns),
-    PageUp: () => focusOn(cursor - layout.columns * layout.rowsInView),
-    PageDown: () => focusOn(cursor + layout.columns * layout.rowsInView),
-    Home: () => focusOn(0),
-    End: () => focusOn(total() - 1),
+    ArrowLeft: (event) => move(event, cursor - 1),
+    ArrowRight: (event) => move(event, cursor + 1),
+    ArrowUp: (event) => move(event, cursor - layout.columns),
+    ArrowDown: (event) => move(event, cursor + layout.columns),
+    PageUp: (event) => move(event, cursor - layout.columns * layout.rowsInView),
+    PageDown: (event) => move(event, cursor + layout.columns * layout.rowsInView),
+    Home: (event) => move(event, 0),
+    End: (event) => move(event, total() - 1),
     Enter: withPhoto(openViewer),
     l: withPhoto((photo) => addExample("low", photo)),
     h: withPhoto((photo) => addExample("high", photo)),
+    s: withPhoto((photo) => openViewer(photo, { stack: true })),
+    " ": withPhoto(toggleSelected),
+    Escape: clearSelection,
+    ...Object.fromEntries(Object.entries(MARK_KEYS).map(([key, value]) => [key, () => markFromGrid(value)])),
   });
+  onMarks(drawSoon);
+  $("#grid").addEventListener("selected", drawSoon);
   window.addEventListener("scroll", drawSoon, { passive: true });
   window.addEventListener("resize", drawSoon);
   new ResizeObserver(drawSoon).observe($("#explore"));

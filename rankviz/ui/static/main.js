@@ -4,22 +4,29 @@ import { startCharts } from "./charts.js";
 import { $, $$, equipDialog } from "./dom.js";
 import { startDragging } from "./drag.js";
 import { startEnds } from "./ends.js";
+import { startExport } from "./export.js";
 import { startGrid } from "./grid.js";
 import { startJob } from "./job.js";
+import { lastStepWasMark, startMarks } from "./marks.js";
+import { startNarrow } from "./narrow.js";
 import { startNotes } from "./notes.js";
 import { startPanels } from "./panels.js";
 import { startRefine } from "./refine.js";
 import { startScrubber } from "./scrubber.js";
+import { startSelection } from "./selection.js";
 import { act, refresh } from "./server.js";
+import { startStorage } from "./storage.js";
 import { startStrip } from "./strip.js";
 import { EVALUATE_ADDRESS, showTab } from "./tabs.js";
-import { startViewer } from "./viewer.js";
+import { startViewer, takeBackMark } from "./viewer.js";
+import { startZoom } from "./zoom.js";
 
 function undoKeys(event) {
   const onScreen = $("#explore").offsetParent && !event.target.matches("input") && !$("#refine-dialog").open;
   if (!onScreen || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
   event.preventDefault();
-  act(event.shiftKey ? "redo" : "undo");
+  if (lastStepWasMark() && !event.shiftKey) takeBackMark();
+  else act(event.shiftKey ? "redo" : "undo");
 }
 
 export function start() {
@@ -35,6 +42,12 @@ export function start() {
   startScrubber();
   startCharts();
   startViewer();
+  startZoom();
+  startNarrow();
+  startMarks();
+  startSelection();
+  startExport();
+  startStorage();
   startRefine();
   startDragging();
   document.addEventListener("keydown", undoKeys);

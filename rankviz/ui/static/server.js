@@ -50,7 +50,7 @@ function accept(next) {
     watcher.draw(state);
   }
   if (state.notice) toast(state.notice, { error: true });
-  if (state.job?.running) pollIn(BUSY_POLL_MS);
+  if (state.job?.running || state.export?.running) pollIn(BUSY_POLL_MS);
 }
 
 function pollIn(milliseconds) {

@@ -44,10 +44,11 @@ function drawStrip({ strip }) {
   $("#strip").replaceChildren(...(strip.length ? strip.map(liveStop) : PERCENTILES.map(blank)));
 }
 
-function hintFor({ draft, job, encoder }) {
+function hintFor({ draft, job, encoder, narrowing }) {
   if (draft.problem) return draft.problem;
   if (draft.empty && !encoder.has_text) return "Give each end a photo, and your album lines up between them.";
   if (draft.empty) return "Give each end a photo or a few words, and your album lines up between them. Or try:";
+  if (narrowing?.filtering && !narrowing.passing) return "No photo passes the filters below.";
   if (job?.running) return "The first photos will line up here in a moment.";
   return draft.view === "faces" ? "No faces were found. Switch to “Whole photo”." : "There are no photos to put in order.";
 }
@@ -89,6 +90,6 @@ export function startStrip() {
   );
   $("#pin").onclick = () => act("pin");
   watch((state) => state.strip, drawStrip);
-  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder], drawNames);
+  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering], drawNames);
   watch((state) => state.sheet, drawSheet);
 }

@@ -1,5 +1,7 @@
 // How numbers are worded.
 
+import { state } from "./server.js";
+
 export const number = (value) => Math.round(value).toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -7,7 +9,8 @@ const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
 const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
 
 export const ordinal = (value) => number(value) + SUFFIXES[ordinals.select(Math.round(value))];
-export const place = (percentile) => `${ordinal(percentile)} percentile of this album`;
+const scope = () => (state.narrowing?.filtering || state.narrowing?.folded ? "the photos shown" : "this album");
+export const place = (percentile) => `${ordinal(percentile)} percentile of ${scope()}`;
 
 const estimates = new Intl.NumberFormat("en", { maximumSignificantDigits: 2, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
 export const estimate = (value) => `≈${estimates.format(value)}`;
