@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from rankviz.errors import RankvizError
-from rankviz.jobs import usable_cores
+from rankviz.jobs import Cancelled, usable_cores
 
 Result = TypeVar("Result")
 _MOST_THREADS = 16  # more only wait for the interpreter
@@ -21,7 +21,13 @@ class Here:
         """How many calls to keep running."""
         return min(usable_cores(), _MOST_THREADS)
 
-    def call(self, function: Callable[..., Result], *arguments: Any, gpu_share: float = 0) -> Result:
+    def call(
+        self,
+        function: Callable[..., Result],
+        *arguments: Any,
+        gpu_share: float = 0,
+        check: Callable[[], None],
+    ) -> Result:
         return function(*arguments)
 
 
@@ -49,11 +55,23 @@ class RayCluster(Here):
     def slots(self) -> int:
         return 2 * max(1, int(self._ray.cluster_resources().get("CPU", 1)))
 
-    def call(self, function: Callable[..., Result], *arguments: Any, gpu_share: float = 0) -> Result:
+    def call(
+        self,
+        function: Callable[..., Result],
+        *arguments: Any,
+        gpu_share: float = 0,
+        check: Callable[[], None],
+    ) -> Result:
         sendable = [list(value) if isinstance(value, Iterator) else value for value in arguments]
         task = self._remote_call.options(num_gpus=gpu_share * self.has_gpus, max_retries=_RETRIES)
         try:
-            return self._ray.get(task.remote(function, sendable))
+            running = task.remote(function, sendable)
+            while not self._ray.wait([running], timeout=0.5)[0]:
+                check()
+            return self._ray.get(running)
+        except Cancelled:
+            self._ray.cancel(running, force=True)
+            raise
         except self._ray.exceptions.RayTaskError as error:
             raise error.cause from None
         except self._ray.exceptions.RayError as error:

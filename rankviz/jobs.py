@@ -111,7 +111,12 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_on_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def map_on_threads(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    on_interrupt: Callable[[], None] = lambda: None,
+) -> Iterator[Result]:
     """Results as they finish. Few items are in flight, so memory does not grow with their number."""
     waiting = iter(items)
     running: set[Future[Result]] = set()
@@ -124,5 +129,8 @@ def map_on_threads(work: Callable[[Item], Result], items: Iterable[Item], thread
             finished, running = wait(running, return_when=FIRST_COMPLETED)
             for future in finished:
                 yield future.result()
+    except KeyboardInterrupt:
+        on_interrupt()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)

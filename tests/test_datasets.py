@@ -316,7 +316,10 @@ def test_published_tables_agree_with_each_other():
         for method, mean in zip(means.columns[1:], by_method, strict=True):
             figures = [published.published_srcc(dataset, encoder, method) for encoder in encoders]
             assert np.mean(figures) == pytest.approx(mean, abs=0.0011)
-        clips = [published.published_srcc(dataset, name, "linear") for name in published.ZERO_SHOT_ENCODERS]
+        clips = [
+            published.published_srcc(dataset, name, "linear")
+            for name in ("clip-rn50", "clip-vit-b32", "clip-convnext-l")
+        ]
         assert np.mean(clips) == pytest.approx(published.published_zero_shot(dataset, "linear"), abs=0.001)
 
 

@@ -246,3 +246,40 @@ def test_the_bootstrap_interval_is_scipys():
     assert bootstrap_interval([([scores], labels)], 0) == pytest.approx(
         expected.confidence_interval, abs=0.025
     )
+
+
+def test_a_passing_read_failure_is_not_kept_as_a_result(shades, colours, monkeypatch):
+    from rankviz.photos import decode
+
+    def flaky(file, read=decode.read_file):
+        if file == shades.files[5]:
+            raise OSError(5, "Input/output error")
+        return read(file)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(decode, "read_file", flaky)
+        assert "Input/output error" in evaluate(shades, colours, "ridge").results[0].error
+    assert evaluate(shades, colours, "ridge").results[0].left_out == {}
+
+
+def test_a_broken_encoder_fails_only_its_own_cells(shades, colours):
+    def broken(photos):
+        raise RuntimeError("shape mismatch")
+
+    assert [bool(r.error) for r in evaluate(shades, [broken, colours], "ridge").results] == [True, False]
+
+
+def test_small_validation_sets_take_turns_unless_told_not_to(shades, colours):
+    (fold,) = shades.folds
+    assert len(fold.other_vals) == 4 and len(np.unique(np.concatenate([fold.val, *fold.other_vals]))) == 40
+    assert all(np.isin(other, fold.train).all() for other in fold.other_vals)
+    results = evaluate(shades, colours, "linear", options={"validation_splits": [5, 1]}).results
+    assert ["5 small validation sets" in " ".join(result.notes) for result in results] == [True, False]
+
+
+def test_a_transfer_names_its_source_among_the_data_sets(shades, colours):
+    backwards = replace(shades, name="backwards", labels=-shades.labels, spec="")
+    results = evaluate([shades, backwards], colours, "transfer", options={"source": "shades"}).results
+    assert [round(result.metrics["srcc"]) for result in results] == [1, -1]
+    with pytest.raises(RankvizError, match="chosen data sets: shades"):
+        Evaluation(shades, colours, "transfer", options={"source": "utkface"})

@@ -65,7 +65,7 @@ def test_what_a_visitor_adds_is_theirs_alone_and_expires(visitors, greys):
     assert state["count"] == 40 and state["hosted"] and str(greys.parent) not in str(state)
     assert first.do("save", name="mine").json()["saved"] == ["mine"]
     assert first.get(f"thumbnail/{private}").status_code == 200
-    for route in ("thumbnail", "large", "similar", "evaluated_photo"):
+    for route in ("thumbnail", "large", "full_size", "similar", "evaluated_photo"):
         assert second.get(f"{route}/{private}").status_code == 400
     assert second.do("add_example", end="low", id=private).status_code == 400
     assert second.get("state").json()["saved"] == [] and not visitors.shared.workspace.axes.names()
@@ -87,7 +87,10 @@ def test_the_owners_other_photos_are_out_of_reach(visitors, tmp_path, colours):
     secret = paint(tmp_path / "other" / "secret.png", 251)
     other = Album.open(secret.parent, encoder=colours, workspace=visitors.shared.workspace)
     guest, id = Guest(visitors), other.unranked()[0].id
-    assert {guest.get(f"{route}/{id}").status_code for route in ("thumbnail", "large", "similar")} == {400}
+    assert {
+        guest.get(f"{route}/{id}").status_code for route in ("thumbnail", "large", "full_size", "similar")
+    } == {400}
+    assert "cannot be downloaded" in guest.do("export_download", part={}, format="zip").json()["error"]
     labels = f"path,label\n0.png,1\n6.png,2\n{secret},3\n../other/secret.png,4\n"
     guest.upload("labels", labels.encode(), name="labels.csv")
     assert guest.session.draft.evidence.labels.summary.count == 2
@@ -98,6 +101,7 @@ def test_every_endpoint_that_reaches_the_server_is_refused(visitors):
     closed = {(kind, name) for kind, name in ENDPOINTS if name not in hosting.OPEN_TO_VISITORS[kind]}
     assert {name for _, name in closed} == {
         "open", "folders", "add_datasets", "forget_dataset",
+        "export_copies", "plan_sidecars", "write_sidecars", "storage", "forget_album", "clear_cache",
     }  # fmt: skip
     for kind, name in closed:
         assert (guest.get(name) if kind == "query" else guest.do(name)).status_code == 403
@@ -209,3 +213,9 @@ def test_a_space_holds_reduced_copies_and_their_index_and_nothing_private(
     monkeypatch.setattr(catalog, "embed_photos", lambda *_: pytest.fail("embedded again"))
     opened = Album.open(space / "album", workspace=Workspace.at(tmp_path / "home"))
     assert len(opened.rank("quality")) == opened.rank("age").faceless_count == 2
+
+
+def test_a_second_server_spares_the_first_ones_visitors(visitors):
+    guest = Guest(visitors)
+    hosting.Visitors(visitors.shared, Progress()).close()
+    assert guest.session.home.exists()

@@ -57,6 +57,7 @@ def test_a_column_has_one_decimal_mark(cells, expected):
         ("a.jpg,1\nb.jpg,2", "needs a header"),
         ("path,label\na.jpg,tall", "“tall” is not a number"),
         ("path,label,split\na.jpg,1,holdout", "holdout"),
+        ("path,label\n,1", "no path"),
         ("path,label,label\na.jpg,1,2", "two columns"),
     ],
 )
@@ -87,6 +88,7 @@ def test_test_rows_do_not_shape_the_axis(album, greys):
     ("typed", "expected"),
     [
         (["2021/a.jpg", "A.JPG", "photos/b.jpg"], ["2021/a.jpg", "2021/a.jpg", "b.jpg"]),
+        (["2021/ａ.jpg"], ["2021/a.jpg"]),
         (["2019/a.jpg"], [None]),  # another folder's photo of the same name
         (["C:/Old name/2021/a.jpg", "C:/Old name/b.jpg"], ["2021/a.jpg", "b.jpg"]),
         (["train/b.jpg", "test/b.jpg"], [None, None]),

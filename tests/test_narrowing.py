@@ -176,3 +176,12 @@ def test_a_selection_keeps_its_ranks_and_never_replaces_an_original(album, greys
     with pytest.raises(RankvizError, match="outside it"):
         ranking.select().to_folder(greys / "best")
     assert ranking.select(top=3).to_folder(paint(tmp_path / "x.png", 0).with_name("best")).written == 3
+
+
+@pytest.mark.parametrize("name", ["strip.png", "strip.jpg", "sweep.gif", "sweep.webp"])
+def test_an_export_saved_inside_the_album_does_not_join_it(album, greys, name):
+    for _ in range(2):
+        selection = album.rank(brightness).select()
+        (selection.to_contact_sheet if "strip" in name else selection.to_sweep)(greys / name)
+        album.index()
+        assert len(album.unranked()) == 40 and "exported" in album.skipped[name]

@@ -83,7 +83,7 @@ def test_a_stopped_run_resumes_after_a_restart(tab, monkeypatch):
 
     with monkeypatch.context() as patched:
         patched.setattr(closed_form, "extremes", until_stopped)
-        tab.do("evaluate", plan=tab.plan(methods=["ridge", "extremes"]))
+        tab.do("evaluate", plan=tab.plan(methods=["ridge", "extremes"], options={"samples": ["2"]}))
         assert entered.wait(20)
         assert "extremes" in tab.get("evaluation").json()["cell"]
         assert tab.get("state").status_code == 200
@@ -108,7 +108,7 @@ def test_a_failed_cell_is_listed_and_the_rest_run(tab):
 
 def test_a_hostile_name_stays_text(tab, greys):
     tab.add_labels(greys, HOSTILE)
-    tab.run(methods=["ridge", "extremes"])
+    tab.run(methods=["ridge", "extremes"], options={"samples": ["2"]})
     html = tab.results()["html"]
     assert "&lt;img src=x" in html
     assert "<img src=x" not in html

@@ -124,16 +124,16 @@ class Album:
     def vectors(self, view: View = "photo") -> Vectors:
         return self.catalog.vectors(self.encoder, view, self.exact)
 
-    def _pictures(self, id: str) -> Pictures:
+    def pictures(self, id: str) -> Pictures:
         """A guest gets nothing from the owner's store but this album's photos."""
         shared = self._owner and is_id(id) and self.catalog.photo_with(bytes.fromhex(id)) is not None
         return Pictures(self.catalog.store if shared else self.workspace.store)
 
     def thumbnail(self, id: str, face: int | None = None) -> bytes:
-        return self._pictures(id).thumbnail(id, face)
+        return self.pictures(id).thumbnail(id, face)
 
     def pixels(self, id: str, short_side: int | None = None) -> Image.Image:
-        return self._pictures(id).pixels(id, short_side)
+        return self.pictures(id).pixels(id, short_side)
 
     def example(self, photo: PhotoName, view: View = "photo", face: int | None = None) -> Example:
         return self.gatherer.example(photo, view, face)

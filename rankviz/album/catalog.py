@@ -37,7 +37,8 @@ class Catalog:
         self._photo_with: dict[bytes | None, int] | None = None
         self._lock = threading.RLock()
         self._complete: set[str] = set()
-        self._worth_retrying, self._forgettings = False, store.forgettings()
+        self.passing_failure: str | None = None  # of a file that may read well next time
+        self._forgettings = store.forgettings()
         if prefix and (manifest := store.manifest(prefix, listing.digest())):
             self._recall_whole(manifest)
         else:
@@ -54,7 +55,7 @@ class Catalog:
             self._skip(photo, reason)
 
     def _remember_whole(self, space: str) -> None:
-        if self.prefix and space not in self._complete and not self._worth_retrying:
+        if self.prefix and space not in self._complete and not self.passing_failure:
             self._complete.add(space)
             contents = b"".join(content or bytes(16) for content in self.contents)
             errors = {
@@ -198,11 +199,11 @@ class Catalog:
 
         def embed(batch: np.ndarray) -> tuple[np.ndarray, list[Indexed]]:
             read = read_files(map(self.file, batch), is_stored)
-            return batch, place.call(embed_photos, recipe, read, gpu_share=_GPU_SHARE)
+            return batch, place.call(embed_photos, recipe, read, gpu_share=_GPU_SHARE, check=progress.check)
 
         stage = "Finding faces" if recipe.view == "faces" else "Indexing"
         progress.begin(stage, len(self.paths), "photos", done=len(self.paths) - len(missing))
-        for batch, results in map_on_threads(embed, batches, place.slots):
+        for batch, results in map_on_threads(embed, batches, place.slots, progress.cancel):
             self._commit(recipe, batch.tolist(), results)
             progress.advance(len(batch))
 
@@ -217,7 +218,8 @@ class Catalog:
             for photo, result in pairs:
                 if result.error:
                     self._skip(photo, result.error)
-                    self._worth_retrying |= not result.lasting
+                    if not result.lasting:
+                        self.passing_failure = f"{self.file(photo)}: {result.error}"
                     continue
                 self.contents[photo] = result.content
                 self._table(recipe).stored[photo] = True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import io
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,14 +14,15 @@ import numpy as np
 
 from rankviz.album.pictures import Pictures
 from rankviz.errors import RankvizError
+from rankviz.export.destination import Destination, opened
 from rankviz.export.table import write_order
 from rankviz.jobs import Progress
+from rankviz.photos.files import OUR_EXPORT
 
 if TYPE_CHECKING:
     from rankviz.album.ranking import Ranking
     from rankviz.export.shot import Outcome, Shot
     from rankviz.export.sidecars import Change
-    from rankviz.export.strip import Destination
 
 STAR_CUTS = (20.0, 50.0, 80.0, 95.0)  # the percentiles at which two, three, four and five stars begin
 KEPT_STARS = 4
@@ -78,7 +80,8 @@ class Selection:
         catalog = self.ranking.catalog
         if isinstance(destination, str | os.PathLike) and os.path.isfile(destination):
             path = os.path.realpath(destination).removeprefix(catalog.prefix).replace(os.sep, "/")
-            if catalog.photo_at(path) is not None or path in catalog.listing.companions.values():
+            is_photo = catalog.photo_at(path) is not None and catalog.skipped.get(path) != OUR_EXPORT
+            if is_photo or path in catalog.listing.companions.values():
                 raise RankvizError(f"{destination} is one of the album's photos. Choose another name.")
 
     def write_csv(self, stream: IO[str]) -> None:
@@ -92,8 +95,9 @@ class Selection:
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
         self.check_destination(file)
-        with Path(file).open("w", encoding="utf-8", errors="surrogateescape", newline="") as stream:
-            self.write_csv(stream)
+        self.write_csv(text := io.StringIO())
+        with opened(file) as stream:
+            stream.write(text.getvalue().encode(errors="surrogateescape"))
 
     def to_folder(
         self,

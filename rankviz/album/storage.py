@@ -17,11 +17,12 @@ class StoredAlbum:
 
 
 def stored_albums(workspace: Workspace) -> list[StoredAlbum]:
+    examples = workspace.uploads / "examples"  # photos dropped on an axis's ends
     return [
         StoredAlbum(
             folder, workspace.store.count_files(os.path.join(folder, "")), folder.parent == workspace.uploads
         )
-        for folder in workspace.recent_albums()
+        for folder in workspace.recent_albums() + [examples] * examples.is_dir()
     ]
 
 
@@ -44,7 +45,7 @@ def forget_album(workspace: Workspace, folder: str | os.PathLike[str]) -> int:
     folder = Path(folder).expanduser().resolve()
     albums = [album for album in workspace.recent_albums() if album.is_relative_to(folder)]
     count = workspace.store.forget(os.path.join(folder, ""))
-    if not count and not albums:
+    if not (count or albums or folder.parent == workspace.uploads):
         raise RankvizError(f"Nothing is stored about {folder}.")
     for album in albums:
         workspace.database.query("DELETE FROM albums WHERE folder = ?", os.fsencode(album))

@@ -37,6 +37,7 @@ def evaluate(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A method's setting.")
     ] = None,
     seed: int = 0,
+    attribute: Annotated[str, typer.Option(help="What a label file measures, such as age or yaw.")] = "",
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results here as well.")] = None,
     latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the tables as LaTeX.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained report.")] = None,
@@ -72,6 +73,7 @@ def evaluate(
         study or (),
         budget=budget,
         seed=seed,
+        attribute=attribute,
         options=options,
         ray=ray,
     )
@@ -81,9 +83,9 @@ def evaluate(
             step=step,
             on_result=lambda result: say(f"{len(evaluation.results)} of {total}: {repr(result)[1:-1]}"),
         )
-    for file, render in ((csv, report.csv), (latex, report.latex), (html, report.html)):
+    for file, format in ((csv, "csv"), (latex, "tex"), (html, "html")):
         if file:
-            file.write_text(render(), encoding="utf-8", newline="")
+            report.save(file, format)
     _show_tables(report)
     sys.stdout.write(report.csv())
     for result in report.results if save else ():

@@ -9,6 +9,7 @@ from rankviz.album.store import Store
 from rankviz.cluster import Here
 from rankviz.encoders import Encoder
 from rankviz.encoders.custom import StoredEmbeddings
+from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
 
 
@@ -29,6 +30,8 @@ def embed(
         return Features(*encoder.lookup(files), [""] * len(files), "no stored embedding")
     catalog = Catalog.of_files(store, files)
     catalog.index(encoder, view, True, progress, place)
+    if catalog.passing_failure:  # a result without these photos would be kept for good
+        raise RankvizError(f"Could not read {catalog.passing_failure}. Run again once it can be read.")
     found = catalog.vectors(encoder, view, True)
     row_of = {catalog.paths[photo]: row for row, photo in enumerate(found.owners.tolist())}
     rows = np.array([row_of.get(file, -1) for file in files])

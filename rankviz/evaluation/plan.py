@@ -12,7 +12,7 @@ from rankviz.album.workspace import Workspace
 from rankviz.cluster import place_for
 from rankviz.encoders import DEFAULT_ENCODER, Encoder, EncoderLike, load_encoder
 from rankviz.encoders.custom import StoredEmbeddings
-from rankviz.errors import EXPECTED, RankvizError
+from rankviz.errors import RankvizError
 from rankviz.evaluation.datasets import Dataset, load_dataset
 from rankviz.evaluation.methods import METHODS, find_method
 from rankviz.evaluation.report import Report
@@ -24,6 +24,7 @@ from rankviz.evaluation.task import Budget
 from rankviz.jobs import Progress
 
 MAX_CELLS = 20_000
+STUDY_SETTINGS = ("ranks", "epochs", "image", "keep_weights", "validation_splits")  # a study fixes the rest
 DatasetLike = str | os.PathLike[str] | Dataset
 
 
@@ -39,6 +40,7 @@ class Evaluation:
         *,
         budget: Budget | None = None,
         seed: int = 0,
+        attribute: str = "",
         options: Mapping[str, Any] | None = None,
         workspace: Workspace | None = None,
         ray: str | None = None,
@@ -52,14 +54,24 @@ class Evaluation:
         methods = [name.strip().lower() for name in _listed(methods)] or ([] if self.studies else ["linear"])
         self._options = {name.replace("-", "_"): _listed(values) for name, values in (options or {}).items()}
         self._encoders = _distinct_encoders(_listed(encoders))
-        self._datasets = self._load(_listed(datasets))
+        self._datasets = self._load(_listed(datasets), attribute.strip().lower())
         self._suite = Suite(self.workspace, self._datasets, self._encoders, place_for(ray))
         self._results: dict[bytes, Result] = {}
-        self._scope = Scope(list(self._datasets.values()), list(self._encoders.values()), self._find)
+        self._scope = Scope(
+            list(self._datasets.values()), list(self._encoders.values()), self._find, self._study_settings
+        )
         self.cells = self._cells(methods)
         self.running: Cell | None = None
 
-    def _load(self, wanted: list[DatasetLike]) -> dict[str, Dataset]:
+    @property
+    def _study_settings(self) -> dict[str, Any]:
+        return {
+            name: values[0]
+            for name, values in self._options.items()
+            if name in STUDY_SETTINGS and len(values) == 1
+        }
+
+    def _load(self, wanted: list[DatasetLike], attribute: str) -> dict[str, Dataset]:
         need_files = not all(isinstance(encoder, StoredEmbeddings) for encoder in self._encoders.values())
         datasets: dict[str, Dataset] = {}
         for spec in dict.fromkeys(wanted):
@@ -70,6 +82,10 @@ class Evaluation:
             )
             if dataset.spec in datasets:
                 continue
+            if attribute and not dataset.attribute:
+                dataset = replace(
+                    dataset, attribute=attribute, flip_sign=-1 if attribute in ("yaw", "roll") else 1
+                )
             if same := sum(other.name.partition("#")[0] == dataset.name for other in datasets.values()):
                 dataset = replace(
                     dataset, name=f"{dataset.name}#{same + 1}", title=f"{dataset.title} #{same + 1}"
@@ -85,8 +101,12 @@ class Evaluation:
         for name, values in self._options.items():
             if not any(name in find_method(method).settings.__struct_fields__ for method in used):
                 raise RankvizError(f"None of these methods has a setting “{name}”.")
-            if len(values) != 1 and not methods:
-                raise RankvizError(f"A study takes one value of {name}. To sweep it, choose methods.")
+            if not methods and (len(values) != 1 or name not in STUDY_SETTINGS):
+                raise RankvizError(
+                    f"A study takes one value each of {', '.join(STUDY_SETTINGS)}. Choose methods."
+                )
+        if "source" in self._options:
+            self._options["source"] = list(map(self._source, self._options["source"]))
         for method in methods:
             swept = {
                 name: values
@@ -97,6 +117,10 @@ class Evaluation:
                 wanted += [
                     (*pair, method, dict(zip(swept, choice, strict=True))) for pair in self._scope.pairs()
                 ]
+        if not wanted and self.studies != ["interpolation"]:
+            raise RankvizError(
+                "These studies need an encoder with a text tower, and Table 6 also a data set's attribute."
+            )
         if len(wanted) > MAX_CELLS:
             raise RankvizError(f"That is more than the limit of {MAX_CELLS:,} cells in one run.")
         cells = {_identity(cell): cell for cell in itertools.starmap(self._cell, wanted)}.values()
@@ -112,12 +136,19 @@ class Evaluation:
             ),
         )
 
+    def _source(self, typed: str) -> str:
+        for spec, dataset in self._datasets.items():
+            if typed in (spec, dataset.name) or os.path.abspath(typed) == spec:
+                return spec
+        names = ", ".join(dataset.name for dataset in self._datasets.values())
+        raise RankvizError(f"The source of a transfer must be one of the chosen data sets: {names}.")
+
     def _cell(self, dataset: Dataset, encoder: Encoder, name: str, options: Mapping[str, Any]) -> Cell:
         method = find_method(name)
         common = {
-            key: values[0]
-            for key, values in self._options.items()
-            if key in method.settings.__struct_fields__ and len(values) == 1
+            key: value
+            for key, value in self._study_settings.items()
+            if key in method.settings.__struct_fields__
         }
         settings = method.read(common | dict(options))
         budget = method.usual_budget if not (self.budget and method.has_budget) else self.budget
@@ -136,9 +167,9 @@ class Evaluation:
         """Take in what earlier runs finished."""
         for cell in self.cells:
             try:
-                if result := self._suite.finished(cell):
+                if (result := self._suite.finished(cell)) and not self._suite.lacks_thumbnails(result):
                     self._results[_identity(cell)] = result
-            except EXPECTED:  # running the cell reports it
+            except Exception:  # running the cell reports it
                 continue
 
     def run(
@@ -170,6 +201,11 @@ class Evaluation:
 
     def report(self) -> Report:
         sections = [section for name in self.studies for section in STUDIES[name].sections(self._scope)]
+        if settings := ", ".join(f"{name}={value}" for name, value in self._study_settings.items()):
+            sections = [
+                replace(section, note=f"{section.note} Our runs had {settings}.".strip())
+                for section in sections
+            ]
         return Report(self.results, sections, self.workspace.store)
 
 

@@ -11,10 +11,8 @@ from rankviz.errors import RankvizError
 Cell = str | float | None
 
 # The paper names no encoder for Tables 4 to 6. Table 4's diagonal is within 0.015 of this encoder's column
-# in Table 3, and Table 6's linear column is the mean of these three columns.
+# in Table 3, and Table 6's linear column is the mean of the three CLIP columns.
 TRANSFER_ENCODER = "clip-vit-b32"
-COSINE_ENCODER = TRANSFER_ENCODER
-ZERO_SHOT_ENCODERS = ("clip-rn50", "clip-vit-b32", "clip-convnext-l")
 MAE_ENCODER = "clip-convnext-l"  # stated in the caption of Table C19
 
 

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.resources import files
-from pathlib import Path
 
 from rankviz.album.store import Store
 from rankviz.errors import RankvizError, printable
@@ -17,8 +16,8 @@ from rankviz.evaluation.rendering import html_section, latex_table
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.sections import Chart, Figure, Section, Table, chart, plain, titled
 from rankviz.evaluation.studies.rankability import published_srcc
+from rankviz.export.destination import format_of, opened
 from rankviz.export.table import cell_as_text
-from rankviz.writing import write_whole
 
 _METRICS = "srcc mae ordinality srcc_low srcc_high kendall mae_argmax accuracy accuracy_argmax".split()  # noqa: SIM905
 _MOST_CHARTED = 40
@@ -191,12 +190,17 @@ class Report:
             (here / "report.html").read_text(encoding="utf-8"),
         )
 
-    def save(self, file: str | os.PathLike[str]) -> None:
-        """By the name's ending: .csv, .tex or .html."""
-        writers = {".csv": self.csv, ".tex": self.latex, ".html": self.html}
-        if not (writer := writers.get(Path(file).suffix.lower())):
+    def render(self, format: str) -> bytes:
+        writers = {"csv": self.csv, "tex": self.latex, "html": self.html}
+        if format not in writers:
             raise RankvizError("Save a report with a name that ends in .csv, .tex or .html.")
-        write_whole(Path(file), writer().encode())
+        return writers[format]().encode()
+
+    def save(self, file: str | os.PathLike[str], format: str | None = None) -> None:
+        """By the name's ending, unless a format is given: csv, tex or html."""
+        data = self.render(format_of(file, format, "csv"))
+        with opened(file) as stream:
+            stream.write(data)
 
 
 def _left_out(result: Result) -> str:

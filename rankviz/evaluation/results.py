@@ -62,7 +62,10 @@ class Result(msgspec.Struct, eq=False):
 
 def stored_result(workspace: Workspace, key: str) -> Result | None:
     found = workspace.database.query("SELECT json FROM results WHERE key = ?", key)
-    return msgspec.json.decode(found[0][0], type=Result, dec_hook=unpack_array) if found else None
+    try:
+        return msgspec.json.decode(found[0][0], type=Result, dec_hook=unpack_array) if found else None
+    except msgspec.ValidationError:  # a run that diverged stored numbers that are none
+        return None
 
 
 def store_result(workspace: Workspace, result: Result) -> None:

@@ -76,6 +76,7 @@ def score(prepared: Prepared, progress: Progress) -> tuple[Result, bytes | None]
 
 
 def _describe(result: Result, fitted: Fitted, task: Task) -> None:
+    result.notes += [fitted.note] * bool(fitted.note)
     if fitted.ranks and fitted.head:
         result.notes.append(f"{fitted.ranks.how}.")
         result.similarity = similarities(fitted.head.weight)

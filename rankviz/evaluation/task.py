@@ -1,7 +1,7 @@
 """What a method is given, and what it gives back. It never sees a test label."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,6 +27,15 @@ class Labelled(Photos):
     def __len__(self) -> int:
         return len(self.labels)
 
+    def __add__(self, other: "Labelled") -> "Labelled":
+        flipped = (
+            None
+            if self.flipped is None or other.flipped is None
+            else np.vstack([self.flipped, other.flipped])
+        )
+        vectors, labels = np.vstack([self.vectors, other.vectors]), np.r_[self.labels, other.labels]
+        return Labelled(self.files + other.files, vectors, labels, flipped)
+
     def subset(self, rows: np.ndarray) -> "Labelled":
         flipped = None if self.flipped is None else self.flipped[rows]
         return Labelled([self.files[row] for row in rows], self.vectors[rows], self.labels[rows], flipped)
@@ -46,6 +55,16 @@ class Task:
     attribute: str = ""
     flip_sign: int = 1  # -1 where mirroring negates the label
     given: np.ndarray | None = None  # an axis fitted elsewhere
+    other_vals: tuple[np.ndarray, ...] = ()  # masks over `train` of other possible validation sets
+
+    def rotations(self) -> list["Task"]:
+        """The same photos, with each of the other validation sets held out in turn."""
+        masks = [mask for mask in self.other_vals if 2 <= mask.sum() <= len(mask) - 2]
+        parts = [
+            (self.train.subset(np.flatnonzero(~mask)), self.train.subset(np.flatnonzero(mask)))
+            for mask in masks
+        ]
+        return [replace(self, train=rest + self.val, val=held) for rest, held in parts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +96,7 @@ class Fitted:
         None  # a trained image encoder, as safetensors; `direction` and `head` then need it
     )
     ranks: Ranks | None = None
+    note: str = ""  # where the method departs from its paper
     histogram: list[int] | None = None  # training photos a rank
 
     @classmethod

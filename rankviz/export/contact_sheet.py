@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from rankviz.errors import RankvizError, printable
 from rankviz.export.destination import Destination, format_of, opened
 from rankviz.export.shot import Outcome, Shot
-from rankviz.export.strip import FAINT, INK, TILE, font, ordinal, picture_format, shortened
+from rankviz.export.strip import FAINT, INK, TILE, font, ordinal, picture_format, save_marked, shortened
 from rankviz.jobs import Progress
 
 MOST_IN_ONE_PICTURE = 500
@@ -61,7 +61,7 @@ def write_contact_sheet(
             width = (columns - 1) * _CELL_WIDTH + TILE + 2 * _MARGIN
             height = math.ceil(len(shots) / columns) * _CELL_HEIGHT + _HEADING + 2 * _MARGIN
             note = "1 photo" if len(shots) == 1 else f"{len(shots)} photos"
-            draw(shots, (width, height), columns, note).save(stream, format, quality=90)
+            save_marked(draw(shots, (width, height), columns, note), stream, format, quality=90)
     return outcome
 
 

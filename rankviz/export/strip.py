@@ -4,11 +4,13 @@ import functools
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import IO, Any
 
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageFont, ImageOps
 
 from rankviz.errors import RankvizError
 from rankviz.export.destination import Destination, format_of, opened
+from rankviz.photos.files import OUR_EXPORT
 
 TILE = 224
 _GAP, _MARGIN, _HEADING, _FOOT = 8, 40, 52, 84
@@ -49,7 +51,13 @@ class Sheet:
     def save(self, file: Destination, format: str | None = None) -> None:
         format = picture_format(format_of(file, format, "png"))
         with opened(file, (original for strip in self.strips for original in strip.originals)) as stream:
-            self.image().save(stream, format, resolution=300, quality=92)
+            save_marked(self.image(), stream, format, resolution=300, quality=92)
+
+
+def save_marked(image: Image.Image, stream: IO[bytes], format: str, **options: Any) -> None:
+    exif = Image.Exif()
+    exif[ExifTags.Base.ImageDescription] = OUR_EXPORT
+    image.save(stream, format, exif=exif.tobytes(), comment=OUR_EXPORT.encode(), **options)
 
 
 def picture_format(suffix: str) -> str:

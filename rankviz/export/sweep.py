@@ -8,7 +8,7 @@ from rankviz.errors import RankvizError, printable
 from rankviz.export.contact_sheet import fitted_picture
 from rankviz.export.destination import Destination, format_of, opened
 from rankviz.export.shot import Outcome, Shot
-from rankviz.export.strip import FAINT, HIGH, INK, LOW, font, ordinal, shortened
+from rankviz.export.strip import FAINT, HIGH, INK, LOW, font, ordinal, save_marked, shortened
 from rankviz.jobs import Progress
 
 MOST_FRAMES = 120
@@ -44,7 +44,9 @@ def write_sweep(
         durations = [min(max(_WHOLE_MS // len(frames), _SHORTEST_MS), _LONGEST_MS)] * len(frames)
         durations[0] = durations[-1] = _PAUSE_MS
         progress.begin("Saving the sweep")
-        frames[0].save(stream, format, save_all=True, append_images=frames[1:], duration=durations, loop=0)
+        save_marked(
+            frames[0], stream, format, save_all=True, append_images=frames[1:], duration=durations, loop=0
+        )
         progress.check()
     return outcome
 

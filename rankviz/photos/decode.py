@@ -14,6 +14,7 @@ from rankviz.photos import raw
 from rankviz.photos.budget import PixelBudget
 from rankviz.photos.colour import eight_bit, profile_of, to_srgb
 from rankviz.photos.containers import JPEG_START, find_blocks
+from rankviz.photos.files import OUR_EXPORT
 from rankviz.photos.tiff import ORIENTATION, Directory
 
 MAX_PIXELS = 300_000_000
@@ -56,7 +57,10 @@ class _MostlyMissing(Exception):
 def read_file(file: str | Path) -> bytes:
     if os.path.getsize(file) > MAX_BYTES:
         raise UnreadablePhoto(f"larger than the limit of {MAX_BYTES // 10**9} GB")
-    return Path(file).read_bytes()
+    data = Path(file).read_bytes()
+    if OUR_EXPORT.encode() in data[:2048] + data[-256:]:
+        raise UnreadablePhoto(OUR_EXPORT)
+    return data
 
 
 def decode(data: bytes, short_side: int | None = None) -> Image.Image:

@@ -24,6 +24,7 @@ _DEVELOPED_SUFFIXES = _suffixes("jpg jpeg jpe jfif heic heif hif avif webp png t
 PHOTO_SUFFIXES = _DEVELOPED_SUFFIXES | RAW_SUFFIXES
 # What a camera saves beside a RAW file, the preferred one first.
 _PAIRED_SUFFIXES = ("jpg", "jpeg", "jpe", "heic", "heif", "hif")
+OUR_EXPORT = "a picture that rankviz exported"  # written into each, so that none joins the album
 VIDEO_SUFFIXES = _suffixes("mp4 mov m4v avi mkv mts m2ts 3gp mpg mpeg wmv webm")
 # Kept by operating systems, NAS boxes and photo tools; they hold deleted photos or previews.
 _HOUSEKEEPING = _suffixes("@eadir #recycle #snapshot @recycle $recycle.bin recycler __macosx lost+found") | {

@@ -9,8 +9,8 @@ from pathlib import Path
 
 
 def loosely(path: str) -> str:
-    """A path without what differs between systems: letter case, and how accents are stored."""
-    return unicodedata.normalize("NFC", path).casefold()
+    """A path without what differs between systems: letter case, and the forms of accents and spaces."""
+    return unicodedata.normalize("NFKC", path).casefold()
 
 
 def _parts(path: str) -> list[str]:

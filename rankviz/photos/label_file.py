@@ -12,6 +12,7 @@ from pathlib import Path
 import charset_normalizer
 
 from rankviz.errors import RankvizError, some_of
+from rankviz.photos.finder import loosely
 
 MAX_BYTES = 200_000_000
 _DELIMITERS = ",;\t|"
@@ -59,12 +60,15 @@ def parse_labels(data: bytes, name: str) -> LabelFile:
         raise RankvizError(f"{name} is not a readable CSV file: {error}.") from None
     to_number = _number_reader([record["label"] for record in records], name)
     labels = LabelFile(name)
-    for record in records:
+    for number, record in enumerate(records, 1):
+        if not record["path"]:
+            labels.unusable[f"row {number} under the header"] = "no path"
+            continue
         path, split = record["path"].replace("\\", "/"), record.get("split", "")
-        if split.lower() not in _SPLITS:
+        if loosely(split) not in _SPLITS:
             raise RankvizError(f"{name} has the split “{split}”. Use train, val or test.")
         if (label := to_number(record["label"])) is not None:
-            labels.rows.append(LabelRow(path, label, _SPLITS[split.lower()], record.get("group", "")))
+            labels.rows.append(LabelRow(path, label, _SPLITS[loosely(split)], record.get("group", "")))
         else:
             labels.unusable[path] = f"“{record['label']}” is not a number" if record["label"] else "no label"
     if not labels.rows:
@@ -80,14 +84,12 @@ def _records(text: str, name: str) -> list[dict[str, str]]:
         rows = (cells for row in reader if any(cells := [cell.strip() for cell in row]))
         for _, header in zip(range(_ROWS_ABOVE_HEADER), rows, strict=False):
             if columns := _columns(header, name):
-                return [
-                    _record(row, header, columns, name) for row in rows if _is_entry(row, header, columns)
-                ]
+                return [_record(row, header, columns, name) for row in rows if row != header]
     raise RankvizError(f"{name} needs a header row with the columns path and label.")
 
 
 def _columns(header: list[str], name: str) -> dict[str, int] | None:
-    titles = [title.lower() for title in header]
+    titles = [loosely(title) for title in header]
     columns = {
         column: titles.index(title)
         for column, spellings in _COLUMNS.items()
@@ -102,10 +104,6 @@ def _columns(header: list[str], name: str) -> dict[str, int] | None:
         if titles.count(titles[index]) > 1:
             raise RankvizError(f"{name} has two columns named {titles[index]}. Rename or remove one.")
     return columns
-
-
-def _is_entry(row: list[str], header: list[str], columns: dict[str, int]) -> bool:
-    return row != header and len(row) > columns["path"] and bool(row[columns["path"]])
 
 
 def _record(row: list[str], header: list[str], columns: dict[str, int], name: str) -> dict[str, str]:

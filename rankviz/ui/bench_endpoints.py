@@ -28,6 +28,7 @@ unlocked_action = endpoint("action", locks=False)
 
 _SETTING_HINTS = {
     "samples": "Labelled photos to learn from",
+    "validation_splits": "Validation sets of under 100 photos take turns; 1 is the paper's single split",
     "source": "The data set whose axis is carried over",
     "ranks": "How many ranks the labels are binned into",
     "epochs": "In place of the budget's",
@@ -37,8 +38,6 @@ _SETTING_HINTS = {
     "context": "The phrase that the prompts start from",
     "keep_weights": "Keep a trained encoder, so that it opens in Explore",
 }
-# Studies fix their own methods' other settings.
-_ORDINAL_STUDY_SETTINGS = ["ranks", "epochs", "image"]
 
 
 # Choosing
@@ -75,7 +74,7 @@ def evaluation_choices(session: Session) -> Json:
                 "name": name,
                 "about": STUDIES[name].title,
                 "suite": suite,
-                "settings": _ORDINAL_STUDY_SETTINGS if name.startswith("ordinal-") else [],
+                "settings": ["ranks", "epochs", "image"] if name.startswith("ordinal-") else [],
             }
             for suite in ("rankability", "ordinalclip")
             for name in SUITES[suite]
@@ -223,9 +222,7 @@ def evaluated_photo(session: Session, id: PhotoId) -> Response:
 
 @unlocked_query
 def evaluation_file(session: Session, format: Literal["csv", "tex", "html"]) -> Response:
-    report = _report(session)
-    write = {"csv": report.csv, "tex": report.latex, "html": report.html}[format]
-    return download(write().encode(), f"rankviz-evaluation.{format}")
+    return download(_report(session).render(format), f"rankviz-evaluation.{format}")
 
 
 def _fitted(session: Session, key: str) -> tuple[Axis, str]:

@@ -11,7 +11,6 @@ from starlette.responses import Response
 
 from rankviz.album.facts import commonest
 from rankviz.album.filters import Filter
-from rankviz.album.pictures import Pictures
 from rankviz.errors import RankvizError, printable
 from rankviz.jobs import Progress
 from rankviz.ui import folders
@@ -130,6 +129,6 @@ def stack(session: Session, position: Index) -> list[Json]:
 def full_size(session: Session, id: PhotoId) -> Response:
     from rankviz.photos.decode import as_jpeg, decode
 
-    _, data = Pictures(session.album.catalog.store).original(id)  # no thumbnail may stand in at 100%
+    _, data = session.album.pictures(id).original(id)  # no thumbnail may stand in at 100%
     jpeg = as_jpeg(decode(data, None), quality=95)
     return Response(jpeg, 200, {"Cache-Control": "private, max-age=600"}, "image/jpeg")

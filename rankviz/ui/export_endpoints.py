@@ -86,6 +86,7 @@ def export_download(
     replace_ratings: bool = False,
 ) -> None:
     selection = _to_export(session, part, stars)
+    session.check_download(format, len(selection))
     title = session.axis.title if session.draft.usable else session.album.folder.name
     stem = re.sub(r"\W+", " ", printable(title).replace("→", "to")).strip()[:80] or "photos"
 

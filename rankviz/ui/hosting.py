@@ -5,9 +5,12 @@ import tempfile
 import threading
 import time
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+from filelock import FileLock, Timeout
 from starlette.requests import Request
 
 from rankviz.album.album import Album
@@ -38,10 +41,12 @@ _ACTIONS = """
     open_sample begin_upload open_upload stop resume add_example remove_example set_words forget swap clear
     undo redo set_view set_face_rule choose_face next_pair answer take_back_answer place use_preset use_saved
     save delete_saved pin unpin use_pinned use_usual_encoder evaluate stop_evaluation open_result save_result
+    narrow set_stack mark apply_marks use_own_labels count_export export_download stop_export dismiss_export
 """
 _QUERIES = """
     state photos position faces similar thumbnail large skipped suggestions warm_up distribution comparison
     sheet axis evaluation_choices evaluation evaluation_results evaluated_photo evaluation_file
+    filter_choices stack full_size exported
 """
 OPEN_TO_VISITORS: dict[Kind, set[str]] = {
     "action": set(_ACTIONS.split()),
@@ -73,7 +78,7 @@ class VisitorBench(Bench):
                 for visitor in self._visitors.present.values()
             ):
                 raise RankvizError("Another visitor's evaluation is running. Try again in a minute.")
-            super().run(plan)
+            super().run(msgspec.structs.replace(plan, budget="quick"))
 
     def _evaluation(self, plan: Plan) -> "Evaluation":
         evaluation = super()._evaluation(plan)
@@ -101,6 +106,12 @@ class Visitor(Session):
 
     def album_at(self, folder: str | Path) -> Album:
         return self._shared.for_guest(self.workspace, None if folder == self._shared.folder else Path(folder))
+
+    def check_download(self, format: str, photos: int) -> None:
+        if format == "zip" and self.on_shared_album:  # originals hold locations and more
+            raise RankvizError("The shared album's files cannot be downloaded.")
+        if format == "contact_sheet" and photos > MAX_UPLOADS:
+            raise RankvizError(f"Here, a contact sheet holds at most {MAX_UPLOADS} photos.")
 
     def use_encoder(self, name: str) -> None:
         if name != self.encoder.name:
@@ -131,9 +142,15 @@ class Visitors(Access):
         shared.encoder.download(progress)
         self.shared, self.lock = shared, threading.RLock()
         self.present: dict[str, Visitor] = {}
-        self._folder = shared.workspace.cache / "visitors"
-        shutil.rmtree(self._folder, ignore_errors=True)  # left by a server that was killed
-        self._folder.mkdir()
+        servers = shared.workspace.cache / "visitors"
+        servers.mkdir(exist_ok=True)
+        for lock in servers.glob("*/lock"):
+            with suppress(Timeout, OSError):  # a server that still runs holds its lock
+                FileLock(lock).acquire(blocking=False).lock.release()
+                shutil.rmtree(lock.parent)
+        self._folder = Path(tempfile.mkdtemp(dir=servers))
+        self._in_use = FileLock(self._folder / "lock", thread_local=False)
+        self._in_use.acquire()
         self._closed = threading.Event()
         threading.Thread(target=self._keep_tidy, daemon=True).start()
 
@@ -191,6 +208,8 @@ class Visitors(Access):
     def close(self) -> None:
         self._closed.set()
         self.expire(0)
+        self._in_use.release()
+        shutil.rmtree(self._folder, ignore_errors=True)
 
 
 def _size(folder: Path) -> int:

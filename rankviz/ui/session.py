@@ -81,6 +81,9 @@ class Session:
             folder, workspace=self.workspace, encoder=self.encoder, exact=self.exact, index=False
         )
 
+    def check_download(self, format: str, photos: int) -> None:
+        """The owner may download anything."""
+
     def open_sample(self) -> None:
         self.open(self.workspace.sample_album())
 

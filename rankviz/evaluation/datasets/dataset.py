@@ -20,6 +20,7 @@ class Fold:
     train: NDArray[np.intp]
     val: NDArray[np.intp]
     test: NDArray[np.intp]
+    other_vals: tuple[NDArray[np.intp], ...] = ()  # parts of `train` that could have been held out instead
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from rankviz.errors import RankvizError
 from rankviz.evaluation.datasets.dataset import NO_SPLIT, UNUSABLE, Dataset, Fold
 
 VAL_SHARE, TEST_SHARE = 0.1, 0.2
+SMALL_VALIDATION, OTHER_VALIDATIONS = 100, 4
 FEWEST_IN_SPLIT = 3  # two photos always correlate at 1 or -1
 _SPLITS = ("train", "val", "test")
 _WORDS = {"train": "training", "val": "validation", "test": "testing"}
@@ -145,9 +146,11 @@ def _given_fold(splits: NDArray, units: Indices, seed: int, notes: list[str]) ->
     if not len(test):
         notes.append(f"No photo is marked for testing, so a seeded {TEST_SHARE:.0%} of train is held out.")
         train, test = _hold_out(train, units, TEST_SHARE * len(train), seed)
-    if not len(val):
-        train, val = _hold_out(train, units, VAL_SHARE * len(train), seed)
-    return Fold(train, val, test)
+    return (
+        Fold(train, val, test)
+        if len(val)
+        else _with_validation(train, test, units, VAL_SHARE * len(train), seed)
+    )
 
 
 def _seeded_folds(units: Indices, count: int, seed: int) -> list[Fold]:
@@ -157,9 +160,21 @@ def _seeded_folds(units: Indices, count: int, seed: int) -> list[Fold]:
         wanted = TEST_SHARE * len(units) if count == 1 else len(untested) / remaining
         untested, test = _hold_out(untested, units, wanted, seed)
         rest = np.setdiff1d(everything, test)
-        train, val = _hold_out(rest, units, VAL_SHARE * len(units if count == 1 else rest), seed)
-        folds.append(Fold(train, val, test))
+        folds.append(
+            _with_validation(rest, test, units, VAL_SHARE * len(units if count == 1 else rest), seed)
+        )
     return folds
+
+
+def _with_validation(rest: Indices, test: Indices, units: Indices, wanted: float, seed: int) -> Fold:
+    """A small validation set is a noisy judge, so it comes with others to take turns with."""
+    train, val = _hold_out(rest, units, wanted, seed)
+    unused = train
+    others: list[Indices] = []
+    while len(val) < SMALL_VALIDATION and len(others) < OTHER_VALIDATIONS and len(unused) > 2 * len(val):
+        unused, other = _hold_out(unused, units, wanted, seed)
+        others.append(other)
+    return Fold(train, val, test, tuple(others))
 
 
 def _hold_out(rows: Indices, units: Indices, wanted: float, seed: int) -> tuple[Indices, Indices]:

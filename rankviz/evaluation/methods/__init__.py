@@ -19,6 +19,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     pass
 
 
+class ProbeSettings(Settings, frozen=True):
+    validation_splits: Annotated[int, Meta(ge=1, le=5)] = 5  # used only where validation is small
+
+
 class FinetuneSettings(Settings, frozen=True):
     epochs: Count | None = None
     keep_weights: bool = False
@@ -83,16 +87,18 @@ class Method:
         try:
             return msgspec.convert(options, self.settings, strict=False)
         except msgspec.ValidationError as error:
-            raise RankvizError(f"A setting is not valid: {error}.") from None
+            raise RankvizError(f"Check the method's settings (--set NAME=VALUE): {error}.") from None
 
 
 METHODS = {
-    "no-train": Method("A linear probe on random weights: the lower bound", "probes:linear", flips=True),
-    "linear": Method("A linear probe: rankability", "probes:linear", flips=True),
+    "no-train": Method(
+        "A linear probe on random weights: the lower bound", "probes:linear", ProbeSettings, flips=True
+    ),
+    "linear": Method("A linear probe: rankability", "probes:linear", ProbeSettings, flips=True),
     "ridge": Method(
         "Closed-form ridge on the labels' ranks, as in Explore", "closed_form:ridge", has_budget=False
     ),
-    "mlp": Method("An MLP on the frozen encoder", "probes:mlp", flips=True),
+    "mlp": Method("An MLP on the frozen encoder", "probes:mlp", ProbeSettings, flips=True),
     "finetune": Method("The encoder, trained end to end", "finetune:finetune", FinetuneSettings, "quick"),
     "few-shot": Method("Ridge on a few labelled photos", "closed_form:few_shot", SampleSettings),
     "extremes": Method("The paper's difference of extreme photos", "closed_form:extremes", SampleSettings),

@@ -27,10 +27,8 @@ def extreme_pool(photos: int) -> int:
 
 def ridge(task: Task, _: Settings, progress: Progress) -> Fitted:
     """Leave-one-out picks the penalty, so the validation photos can be fitted too."""
-    vectors, labels = (
-        np.vstack([task.train.vectors, task.val.vectors]),
-        np.r_[task.train.labels, task.val.labels],
-    )
+    known = task.train + task.val
+    vectors, labels = known.vectors, known.labels
     summary = summarise_labels(vectors, labels)
     known_scores, known_labels = np.sort(vectors @ summary.direction), np.sort(labels)
 
@@ -38,7 +36,12 @@ def ridge(task: Task, _: Settings, progress: Progress) -> Fitted:
         scores = photos.vectors @ summary.direction
         return Prediction(scores, np.interp(scores, known_scores, known_labels))  # the label at that quantile
 
-    return Fitted(predict, {"held_out_srcc": summary.held_out_srcc}, summary.direction)
+    return Fitted(
+        predict,
+        {"held_out_srcc": summary.held_out_srcc},
+        summary.direction,
+        note="Ridge fits train and validation.",
+    )
 
 
 def few_shot(task: Task, settings: SampleSettings, progress: Progress) -> list[Fitted]:

@@ -159,6 +159,8 @@ def _learn(
         selection = {"epoch": epoch, "epochs": run.epochs, "val_mae": -score}
     histogram = np.bincount(ranks.of(photos.labels), minlength=len(ranks.values)).tolist()
     fitted = replace(as_it_stands(), selection=selection | {"photos": len(photos)}, histogram=histogram)
+    if settings.shots:
+        fitted.note = "With few shots, the whole validation set still chooses the epoch."
     if settings.image and settings.keep_weights:
         fitted.weights = as_safetensors(tower, settings.image)
     return fitted

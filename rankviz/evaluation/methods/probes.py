@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import torch
 from rankviz.axes.head import Head
 from rankviz.encoders.base import unit
 from rankviz.encoders.devices import best_device
-from rankviz.evaluation.methods import Settings
+from rankviz.evaluation.methods import ProbeSettings
 from rankviz.evaluation.metrics import validation_scores
 from rankviz.evaluation.task import Fitted, Photos, Prediction, Task
 from rankviz.jobs import Progress
@@ -19,6 +20,7 @@ from rankviz.jobs import Progress
 EPOCHS = {"paper": 100, "quick": 40}
 BATCH = 128
 HIDDEN = 128
+_NOTE = "Probes train on centred vectors and standardised labels; a line then gives their units."
 _BETAS, _EPSILON = (0.9, 0.999), 1e-8  # torch's own for Adam
 
 
@@ -93,99 +95,110 @@ def cosine_decay(step: int, steps: int) -> float:
     return 0.5 * (1 + math.cos(math.pi * step / steps))
 
 
-def search(
-    task: Task, batches: Batches, hidden: int, progress: Progress
-) -> tuple[np.ndarray, list[np.ndarray]]:
-    """Validation SRCC by (epoch, configuration), and the parameters at its first maximum."""
-    configs, epochs, device = search_space(task), EPOCHS[task.budget], best_device()
+def _epochs(
+    task: Task, batches: Batches, hidden: int, configs: list[Config], progress: Progress
+) -> Iterator[list[Any]]:
+    """Adam on every configuration at once. Yields their parameters after each epoch."""
+    epochs, device = EPOCHS[task.budget], best_device()
     start = initial_parameters(task.train.vectors.shape[1], hidden, task.seed)
-    sizes = [part.numel() for part in start]
-    # A row a configuration, so that Adam is a few operations on one matrix.
+    # A row a configuration, so that a step is a few operations on one matrix.
     flat = torch.cat([part.flatten() for part in start]).repeat(len(configs), 1).to(device).requires_grad_()
     first, second = torch.zeros_like(flat), torch.zeros_like(flat)
-    rates, decays = (
-        torch.tensor([[getattr(c, name)] for c in configs], device=device)
-        for name in ("learning_rate", "weight_decay")
-    )
+    rates = torch.tensor([[config.learning_rate] for config in configs], device=device)
+    decays = torch.tensor([[config.weight_decay] for config in configs], device=device)
     unflipped = sum(not config.flip for config in configs)
     groups = [
         (view, rows) for view, rows in enumerate((slice(unflipped), slice(unflipped, None))) if configs[rows]
     ]
 
     def parameters(rows: Any) -> list[Any]:
-        return [
-            part.reshape(len(rows), *like.shape)
-            for part, like in zip(rows.split(sizes, 1), start, strict=True)
-        ]
+        parts = rows.split([part.numel() for part in start], 1)
+        return [part.reshape(len(rows), *like.shape) for part, like in zip(parts, start, strict=True)]
 
-    validation, scores, best, step = (
-        batches.inputs(task.val.vectors),
-        np.full((epochs, len(configs)), -np.inf),
-        [],
-        0,
-    )
-    progress.begin("Training", epochs, "epochs")
     for epoch in range(epochs):
-        for inputs, labels in batches.of_epoch(epoch):
+        for step, (inputs, labels) in enumerate(batches.of_epoch(epoch), epoch * batches.per_epoch):
             errors = [
                 _forward(parameters(flat[rows]), inputs[view]) - labels[view, :, None]
                 for view, rows in groups
             ]
             (gradient,) = torch.autograd.grad(torch.cat(errors, 1).square().mean(0).sum(), flat)
+            first_bias, second_bias = (1 - beta ** (step + 1) for beta in _BETAS)
             with torch.no_grad():
                 gradient.addcmul_(flat, decays)
                 first.lerp_(gradient, 1 - _BETAS[0])
                 second.lerp_(gradient.square_(), 1 - _BETAS[1])
-                rate = rates * (
-                    cosine_decay(step, epochs * batches.per_epoch) / (1 - _BETAS[0] ** (step + 1))
-                )
-                step += 1
-                scale = torch.sqrt(second, out=gradient).div_((1 - _BETAS[1] ** step) ** 0.5).add_(_EPSILON)
+                rate = rates * (cosine_decay(step, epochs * batches.per_epoch) / first_bias)
+                scale = torch.sqrt(second, out=gradient).div_(second_bias**0.5).add_(_EPSILON)
                 flat.addcmul_(torch.div(first, scale, out=scale), rate, value=-1)
-        with torch.no_grad():
-            latest = validation_scores(
-                batches.as_labels(_forward(parameters(flat), validation)), task.val.labels
-            )
-            if latest.max() > scores.max():
-                best = [part[latest.argmax()].cpu().numpy().copy() for part in parameters(flat)]
-        scores[epoch] = latest
         progress.advance()
+        yield parameters(flat.detach())
+
+
+def _of_config(parameters: list[Any], config: int) -> list[np.ndarray]:
+    return [part[config].cpu().numpy().copy() for part in parameters]
+
+
+def search(
+    task: Task, batches: Batches, hidden: int, progress: Progress
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Validation SRCC by (epoch, configuration), and the parameters at its first maximum."""
+    configs, validation, best = search_space(task), batches.inputs(task.val.vectors), []
+    scores = np.full((EPOCHS[task.budget], len(configs)), -np.inf)
+    for epoch, parameters in enumerate(_epochs(task, batches, hidden, configs, progress)):
+        latest = validation_scores(batches.as_labels(_forward(parameters, validation)), task.val.labels)
+        if latest.max() > scores.max():
+            best = _of_config(parameters, int(latest.argmax()))
+        scores[epoch] = latest
     return scores, best
 
 
-def _selection(task: Task, scores: np.ndarray) -> dict[str, Any]:
-    epoch, config = np.unravel_index(scores.argmax(), scores.shape)
-    return asdict(search_space(task)[config]) | {"epoch": int(epoch) + 1, "val_srcc": float(scores.max())}
+def _chosen(
+    task: Task, settings: ProbeSettings, hidden: int, progress: Progress
+) -> tuple[list[np.ndarray], dict[str, Any], str]:
+    """The best parameters for uncentred vectors, what was chosen, and a note on how."""
+    splits, note = [task, *task.rotations()][: settings.validation_splits], _NOTE
+    progress.begin("Training", EPOCHS[task.budget] * len(splits), "epochs")
+    searches = [search(split, Batches(split), hidden, progress) for split in splits]
+    scores, parameters, batches = (
+        np.mean([scores for scores, _ in searches], 0),
+        searches[0][1],
+        Batches(task),
+    )
+    epoch, number = map(int, np.unravel_index(scores.argmax(), scores.shape))
+    config = search_space(task)[number]
+    if len(splits) > 1:
+        note += f" {len(splits)} small validation sets chose together, and the choice was trained on all."
+        batches = Batches(whole := replace(task, train=task.train + task.val))
+        parameters = _of_config(
+            next(islice(_epochs(whole, batches, hidden, [config], progress.quiet()), epoch, None)), 0
+        )
+    parameters[1] = parameters[1] - parameters[0] @ batches.centre
+    return parameters, asdict(config) | {"epoch": epoch + 1, "val_srcc": float(scores.max())}, note
 
 
-def linear(task: Task, _: Settings, progress: Progress) -> Fitted:
-    batches = Batches(task)
-    scores, (weight, _bias) = search(task, batches, 0, progress)
+def _units(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """SRCC picks an epoch whatever its scale, so the units come from a line through the training photos."""
+    slope = abs(float(np.polyfit(scores.astype(np.float64), labels, 1)[0]))
+    return slope, float(labels.mean() - slope * scores.mean())
+
+
+def linear(task: Task, settings: ProbeSettings, progress: Progress) -> Fitted:
+    (weight, _), selection, note = _chosen(task, settings, 0, progress)
     direction = unit(weight[0])
-    # SRCC picks an epoch whatever its scale, so the units come from a line through the training photos.
-    slope, intercept = np.polyfit(task.train.vectors.astype(np.float64) @ direction, task.train.labels, 1)
+    slope, intercept = _units(task.train.vectors @ direction, task.train.labels)
 
     def predict(photos: Photos) -> Prediction:
         return Prediction(along := photos.vectors @ direction, slope * along + intercept)
 
-    return Fitted(predict, _selection(task, scores), direction)
+    return Fitted(predict, selection, direction, note=note)
 
 
-def mlp(task: Task, _: Settings, progress: Progress) -> Fitted:
-    batches = Batches(task)
-    scores, (weight, bias, output, _offset) = search(task, batches, HIDDEN, progress)
-    bias = bias - weight @ batches.centre
-    slope, intercept = np.polyfit(
-        Head(weight, bias, "relu", output)(task.train.vectors).astype(np.float64), task.train.labels, 1
-    )
-    head = Head(
-        weight,
-        bias,
-        "relu",
-        (abs(slope) * output).astype(np.float32),
-        float(intercept),
-        task.attribute or "label",
-    )
-    return Fitted(
-        lambda photos: Prediction(values := head(photos.vectors), values), _selection(task, scores), head=head
-    )
+def mlp(task: Task, settings: ProbeSettings, progress: Progress) -> Fitted:
+    (weight, bias, output, _), selection, note = _chosen(task, settings, HIDDEN, progress)
+    slope, intercept = _units(Head(weight, bias, "relu", output)(task.train.vectors), task.train.labels)
+    head = Head(weight, bias, "relu", slope * output, intercept, task.attribute or "label")
+
+    def predict(photos: Photos) -> Prediction:
+        return Prediction(values := head(photos.vectors), values)
+
+    return Fitted(predict, selection, head=head, note=note)

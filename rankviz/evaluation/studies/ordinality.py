@@ -9,6 +9,7 @@ import numpy as np
 
 from rankviz.evaluation import published
 from rankviz.evaluation.datasets import Dataset
+from rankviz.evaluation.methods import METHODS, RankSettings
 from rankviz.evaluation.methods.ranks import interpolation_weights, ranks_of
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.sections import Figure, Section, Table, chart, heatmap, plain, titled
@@ -64,8 +65,10 @@ def _matrix(result: Result | None, name: str) -> Iterator[Section]:
         )
 
 
-def _ranks(dataset: Dataset) -> Ranks:
-    return ranks_of(dataset.name, dataset.labels[np.r_[dataset.folds[0].train, dataset.folds[0].val]])
+def _ranks(scope: Scope, dataset: Dataset) -> Ranks:
+    fold, count = dataset.folds[0], METHODS["prototypes"].read({"ranks": scope.settings.get("ranks")})
+    assert isinstance(count, RankSettings)
+    return ranks_of(dataset.name, dataset.labels[np.r_[fold.train, fold.val]], count.ranks)
 
 
 def _name(method: str, options: dict[str, Any]) -> str:
@@ -116,21 +119,21 @@ class Sweep:
     option: str
     published: str
 
-    def _values(self, dataset: Dataset) -> list[Any]:
+    def _values(self, scope: Scope, dataset: Dataset) -> list[Any]:
         if self.option == "shots":
             return list(SHOTS)
-        ranks = len(_ranks(dataset).values)
+        ranks = len(_ranks(scope, dataset).values)
         fitting = [shift for shift in SHIFTS if int(shift.split("-")[0]) <= ranks]
         return fitting or [f"{ranks // 2}-80", f"{ranks // 2}-90"]
 
     def cells(self, scope: Scope) -> Iterator[Wanted]:
         for dataset, encoder in scope.pairs(with_text=True):
-            for value, method in itertools.product(self._values(dataset), _COMPARED):
+            for value, method in itertools.product(self._values(scope, dataset), _COMPARED):
                 yield dataset, encoder, method, {self.option: value}
 
     def sections(self, scope: Scope) -> Iterator[Section]:
         for dataset, encoder in scope.pairs(with_text=True):
-            values, where = self._values(dataset), f"{dataset.title}, {encoder.name}"
+            values, where = self._values(scope, dataset), f"{dataset.title}, {encoder.name}"
             labels = list(map(str, values))
             results = {
                 m: [scope.find(dataset, encoder, m, **{self.option: value}) for value in values]
@@ -153,17 +156,17 @@ class Sweep:
                 titled("test MAE"),
             )
             if self.option == "shift":
-                yield _histograms(dataset, dict(zip(labels, results["prototypes"], strict=True)))
+                yield _histograms(scope, dataset, dict(zip(labels, results["prototypes"], strict=True)))
             for method, row in results.items():
                 yield from _matrix(row[0], f"{method}, {self.option} {labels[0]}")
         yield from _published(self.published)
 
 
-def _histograms(dataset: Dataset, results: dict[str, Result | None]) -> Section:
+def _histograms(scope: Scope, dataset: Dataset, results: dict[str, Result | None]) -> Section:
     traces = [
         {"x": r.rank_values, "y": r.histogram, "name": plain(shift)} for shift, r in results.items() if r
     ]
-    ranks = _ranks(dataset)
+    ranks = _ranks(scope, dataset)
     counts = np.bincount(ranks.of(dataset.labels[dataset.folds[0].train]), minlength=len(ranks.values))
     traces.insert(
         0,

@@ -18,6 +18,7 @@ class Scope:
     datasets: list[Dataset]
     encoders: list[Encoder]
     find: Callable[..., Result | None]  # (dataset, encoder, method, **options), if it has finished well
+    settings: dict[str, Any]  # what the user set for all of the study's cells
 
     def pairs(self, with_text: bool = False) -> Iterator[tuple[Dataset, Encoder]]:
         for dataset in self.datasets:

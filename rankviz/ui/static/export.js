@@ -63,7 +63,7 @@ async function open() {
   if (state.narrowing.marks_pending) await act("apply_marks");
   const { ranked, hosted, narrowing } = state;
   allow(field("part"), (kind) => ({ range: ranked, top: ranked, selection: selected.size > 0 })[kind] ?? true);
-  allow(field("format"), (format) => ({ copies: !hosted, sidecars: ranked && !hosted, sweep: ranked })[format] ?? true);
+  allow(field("format"), (format) => ({ zip: !hosted?.on_shared_album, copies: !hosted, sidecars: ranked && !hosted, sweep: ranked })[format] ?? true);
   if (selected.size) field("part").value = "selection";
   $("#export-scope").textContent = [
     narrowing.filtering && "Only the photos that pass the filters.",
