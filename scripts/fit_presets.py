@@ -26,7 +26,7 @@ from rankviz.encoders import DEFAULT_ENCODER, load_encoder
 from rankviz.encoders.base import unit
 from rankviz.photos.decode import as_jpeg
 
-QUALITY_IN_AESTHETICS = 0.6
+QUALITY_IN_AESTHETICS = 0.5
 workspace, encoder = Workspace.default(), load_encoder()
 
 
@@ -113,7 +113,9 @@ def fit_crowd(data, everyday):
 
 
 def fit_aesthetics(data, everyday, quality):
-    prompted, fitted = (vector / np.std(everyday @ vector) for vector in (PROMPTED["aesthetics"], quality))
+    """By eye, the plain sum of the prompts puts more photos worth framing on top than the estimator does."""
+    words = sum(np.diff(album.prompt(*pair).ends, axis=0)[0] for pair in PRESETS["aesthetics"].prompts)
+    prompted, fitted = (vector / np.std(everyday @ vector) for vector in (words, quality))
     vector = unit(prompted + QUALITY_IN_AESTHETICS * fitted)
     _, (test_vectors, test_labels) = reference(data, "live-challenge")
     proxy = srcc(test_vectors @ vector, test_labels)

@@ -130,7 +130,7 @@ def test_a_bad_plan_is_refused(tab, changes, complaint):
 
 
 def test_a_bad_setting_is_the_runs_error(tab):
-    assert "setting is not valid" in tab.run(methods=["few-shot"], options={"samples": ["many"]})["error"]
+    assert "method's settings" in tab.run(methods=["few-shot"], options={"samples": ["many"]})["error"]
 
 
 def test_data_sets_are_found_remembered_and_forgotten(tab, greys):

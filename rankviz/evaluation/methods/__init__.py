@@ -87,7 +87,7 @@ class Method:
         try:
             return msgspec.convert(options, self.settings, strict=False)
         except msgspec.ValidationError as error:
-            raise RankvizError(f"Check the method's settings (--set NAME=VALUE): {error}.") from None
+            raise RankvizError(f"Check the method's settings: {error}.") from None
 
 
 METHODS = {
