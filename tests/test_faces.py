@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from scipy.stats import spearmanr
 
-from rankviz import Album, RankvizError
+from rankviz import Album, Filter, RankvizError
 from rankviz.axes.presets import PRESETS
 from rankviz.encoders.clip import ClipEncoder
 
@@ -83,3 +83,7 @@ def test_on_another_encoder_a_preset_is_rebuilt_from_its_prompts(sample, tmp_pat
     axis = album.axis("quality")
     assert axis.encoder == "renamed" and axis.vector @ PRESETS["quality"].vector < 0.9
     assert album.rank(axis).paths == [cats[0][1], cats[-1][1]]
+
+
+def test_among_faces_a_filter_sees_small_faces(family):
+    assert set(family.rank("age", only=Filter(text="a baby")).paths) == {"2.jpg", "group.jpg"}

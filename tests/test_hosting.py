@@ -100,7 +100,7 @@ def test_every_endpoint_that_reaches_the_server_is_refused(visitors):
     guest = Guest(visitors)
     closed = {(kind, name) for kind, name in ENDPOINTS if name not in hosting.OPEN_TO_VISITORS[kind]}
     assert {name for _, name in closed} == {
-        "open", "folders", "add_datasets", "forget_dataset",
+        "open", "folders", "add_datasets", "forget_dataset", "check_encoder",
         "export_copies", "plan_sidecars", "write_sidecars", "storage", "forget_album", "clear_cache",
     }  # fmt: skip
     for kind, name in closed:

@@ -163,6 +163,9 @@ def test_a_stack_shows_its_best_photo_unless_a_mark_says_otherwise(data, tmp_pat
     assert [photo.path for photo in folded.stacks.under(folded.paths.index(burst[-1]))] == burst[::-1]
     album.mark(burst[0], "kept")
     assert burst[0] in album.rank("quality", stack=True).paths
+    album.mark(burst[0], "rejected")
+    plan = album.rank("quality", stack=True).select().plan_sidecars()
+    assert {change.path: change.after for change in plan if change.path in burst[:2]} == {burst[0]: -1}
     album.mark(burst[0], None)
 
 

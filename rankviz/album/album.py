@@ -301,7 +301,7 @@ class Album:
         if isinstance(scorer, Axis) and len(vectors):
             vectors.check_width(len(scorer.vector))
         ranking = Ranking.of(catalog, vectors, scorer, self.workspace.marks)
-        ranking = ranking.narrowed(only.mask(self)) if only else ranking
+        ranking = ranking.narrowed(only.mask(self, view)) if only else ranking
         return ranking.folded(self.stacks(progress)) if stack else ranking
 
     def unranked(self) -> Ranking:

@@ -13,6 +13,7 @@ import numpy as np
 
 from rankviz.album.facts import commonest
 from rankviz.axes.axis import Axis
+from rankviz.axes.evidence import View
 from rankviz.errors import RankvizError, some_of
 from rankviz.photos.finder import loosely
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from rankviz.album.album import Album
 
 # The cut-off at strictness 0 and 100. For words: by how much they must fit better than "a photo" does.
-_TEXT_MARGINS, _EXAMPLE_COSINES = (-0.03, 0.07), (0.55, 0.95)
+_TEXT_MARGINS, _FACE_MARGINS, _EXAMPLE_COSINES = (-0.03, 0.07), (-0.04, 0.06), (0.55, 0.95)
 _DATE_FORMATS = {
     "year": ("%Y",),
     "month": ("%Y %m", "%m %Y", "%B %Y", "%b %Y"),
@@ -45,23 +46,30 @@ class Filter:
     axis: str | Axis | None = None  # only the photos
     between: tuple[float, float] = (0, 100)  # between these percentiles of it
 
-    def mask(self, album: Album) -> np.ndarray:
+    def mask(self, album: Album, view: View = "photo") -> np.ndarray:
+        """When faces are ranked, the words may also fit one of a photo's faces, however small."""
         mask = np.ones(len(album.catalog.paths), bool)
-        for condition in (*self._by_content(album), *self._by_file(album)):
+        for condition in (*self._by_content(album, view), *self._by_file(album)):
             mask &= condition
         return mask
 
-    def _by_content(self, album: Album) -> Iterator[np.ndarray]:
+    def _by_content(self, album: Album, view: View) -> Iterator[np.ndarray]:
         def only(photos: np.ndarray) -> np.ndarray:
             return np.bincount(photos, minlength=len(album.catalog.paths)) > 0
 
         if not 0 <= self.strictness <= 100:
             raise RankvizError("Strictness goes from 0 to 100.")
-        queries = [(album.gatherer.subject(self.text), _TEXT_MARGINS)] if self.text.strip() else []
-        queries += [(album.example(self.like).vector, _EXAMPLE_COSINES)] if self.like else []
-        for query, cut_offs in queries:
-            vectors, cut_off = album.vectors(), np.interp(self.strictness, (0, 100), cut_offs)
-            yield only(vectors.owners[vectors.times(query) >= cut_off] if len(vectors) else vectors.owners)
+
+        def passing(query: np.ndarray, cut_offs: tuple[float, float], view: View) -> np.ndarray:
+            vectors, cut_off = album.vectors(view), np.interp(self.strictness, (0, 100), cut_offs)
+            return only(vectors.owners[vectors.times(query) >= cut_off] if len(vectors) else vectors.owners)
+
+        if self.text.strip():
+            subject = album.gatherer.subject(self.text)
+            whole = passing(subject, _TEXT_MARGINS, "photo")
+            yield whole | passing(subject, _FACE_MARGINS, view) if view == "faces" else whole
+        if self.like:
+            yield passing(album.example(self.like).vector, _EXAMPLE_COSINES, "photo")
         if self.axis is not None:
             other = album.rank(self.axis, index=False)
             yield only(other.photos[other.select(between=self.between).positions])

@@ -143,12 +143,23 @@ class Selection:
         write_sweep(self.shots(), low, high, file, format, progress or Progress())
 
     def plan_sidecars(
-        self, stars: Sequence[float] = STAR_CUTS, replace_ratings: bool = False
+        self,
+        stars: Sequence[float] = STAR_CUTS,
+        replace_ratings: bool = False,
+        progress: Progress | None = None,
     ) -> list[Change]:
-        """What `write_sidecars` would change. Nothing is written."""
+        """What `write_sidecars` would change. Nothing is written. Marked photos under a stack count too."""
         from rankviz.export.sidecars import plan_sidecars
 
-        return plan_sidecars(self.shots(stars), replace_ratings)
+        shots = self.shots(stars)
+        if stacks := self.ranking.stacks:
+            photos = stacks.unfolded.photos
+            under = np.isin(stacks.numbers, stacks.tops[self.positions]) & ~np.isin(
+                photos, self.ranking.photos
+            )
+            marked = np.flatnonzero(under & (self.ranking.marks()[photos] != 0))
+            shots += Selection(stacks.unfolded, marked).shots(stars) if len(marked) else []
+        return plan_sidecars(shots, replace_ratings, progress or Progress())
 
     @staticmethod
     def write_sidecars(changes: Sequence[Change], progress: Progress | None = None) -> Outcome:

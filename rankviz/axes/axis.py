@@ -27,9 +27,10 @@ class Trust:
     agreed: int
     asked: int
     held_out_srcc: float | None
+    measured: str = ""
 
     def __str__(self) -> str:
-        parts = []
+        parts = [self.measured] if self.measured else []
         if self.held_out_srcc is not None:
             parts.append(f"Rank correlation {self.held_out_srcc:.2f} with labels it had not seen.")
         if self.asked:
@@ -70,8 +71,13 @@ class Axis:
     def trust(self) -> Trust:
         checks = [answer.foreseen for answer in self.evidence.answers if answer.foreseen is not None]
         checks = checks[-_RECENT_ANSWERS:]
-        labels = self.evidence.labels
-        return Trust(sum(checks), len(checks), labels.summary.held_out_srcc if labels else None)
+        labels, start = self.evidence.labels, self.evidence.start
+        return Trust(
+            sum(checks),
+            len(checks),
+            labels.summary.held_out_srcc if labels else None,
+            start.measured if start else "",
+        )
 
     def named(self, name: str) -> "Axis":
         name = " ".join(name.split())

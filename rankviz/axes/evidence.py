@@ -52,6 +52,7 @@ class Start:
     name: str
     direction: np.ndarray
     trust: float
+    measured: str = ""  # how it did on a test set, if it comes from an evaluation
 
 
 @dataclass(frozen=True, eq=False)

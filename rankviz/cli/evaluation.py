@@ -46,7 +46,7 @@ def evaluate(
     ray: Ray = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Measure encoders and methods on labelled photos, and print one CSV row a result.
+    """Measure encoders and methods on labelled photos. Into a pipe or a file, it prints CSV.
 
     Options can be repeated. Finished results are kept, so a stopped run resumes.
     """
@@ -87,7 +87,8 @@ def evaluate(
         if file:
             report.save(file, format)
     _show_tables(report)
-    sys.stdout.write(report.csv())
+    if not sys.stdout.isatty():  # a terminal has the tables
+        sys.stdout.write(report.csv())
     for result in report.results if save else ():
         if result.axis:
             say(f"Saved the axis “{evaluation.workspace.axes.add(result.axis).name}”.")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _ACTIONS = {
     "create": "new",
     "update": "changed",
-    "keep": "kept as rated",
+    "keep": "left as rated",
     "same": "already right",
     "unreadable": "unreadable",
 }
@@ -44,6 +44,10 @@ class Exports:
     @property
     def _files(self) -> list[Path]:
         return list(filter(None, (self.strip, self.csv, self.zip, self.contact_sheet, self.sweep)))
+
+    @property
+    def any(self) -> bool:
+        return bool(self._files or self.copies or self.xmp)
 
     def check(self, overwrite: bool) -> None:
         """Before any long work."""
@@ -85,7 +89,8 @@ class Exports:
         for change in changes:
             if change.action != "same":
                 ratings = f"{_stars(change.before)} → {_stars(change.after)}"
-                say(f"{_ACTIONS[change.action]:>14}  {ratings}  {change.sidecar}")
+                say(f"{_ACTIONS[change.action]:>14}  {ratings}  {change.sidecar}  {change.reason}".rstrip())
+        say(f"Stars go by place among the {len(selection.ranking):,} ranked photos.")
         counts = Counter(change.action for change in changes)
         say(f"Sidecars: {', '.join(f'{count:,} {_ACTIONS[action]}' for action, count in counts.items())}.")
         if not counts["create"] + counts["update"]:

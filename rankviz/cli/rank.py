@@ -27,12 +27,14 @@ def rank(
     axis: Annotated[str | None, _option("A preset, saved axis or axis file.", "NAME")] = None,
     low: Annotated[list[str] | None, _option("A photo of the low end.", "PHOTO")] = None,
     high: Annotated[list[str] | None, _option("A photo of the high end.", "PHOTO")] = None,
-    low_text: Annotated[list[str] | None, _option("Words for the low end.")] = None,
-    high_text: Annotated[list[str] | None, _option("Words for the high end.")] = None,
+    low_text: Annotated[list[str] | None, _option("Words for the low end.", "WORDS")] = None,
+    high_text: Annotated[list[str] | None, _option("Words for the high end.", "WORDS")] = None,
     labels: Annotated[Path | None, _option("A file of path,label rows.", "CSV")] = None,
     labels_from: Annotated[Literal["dates", "stars"] | None, _option("Learn from the files' own.")] = None,
     view: Annotated[Literal["photo", "faces"] | None, _option("What the axis looks at.")] = None,
-    face: Annotated[Literal["main", "lowest", "highest"] | None, _option("Which face counts.")] = None,
+    face: Annotated[
+        Literal["main", "lowest", "highest"] | None, _option("Rank faces; this one counts.")
+    ] = None,
     save: Annotated[str | None, _option("Save the axis under this name.", "NAME")] = None,
     # Narrow
     only: Annotated[str, _option("Only photos of this.", "WORDS")] = "",
@@ -42,8 +44,8 @@ def rank(
     since: Annotated[str, _option("Taken in or after this year, month or day.", "DATE")] = "",
     until: Annotated[str, _option("Taken in or before it.", "DATE")] = "",
     min_stars: Annotated[int, _option("Rated at least this.", "N")] = 0,
-    keyword: Annotated[list[str] | None, _option("Tagged with this keyword.")] = None,
-    person: Annotated[list[str] | None, _option("Tagged with this person.")] = None,
+    keyword: Annotated[list[str] | None, _option("Tagged with this keyword.", "WORD")] = None,
+    person: Annotated[list[str] | None, _option("Tagged with this person.", "NAME")] = None,
     mark: Annotated[
         Literal["kept", "rejected", "unmarked", "not-rejected"] | None, _option("As marked in the app.")
     ] = None,
@@ -118,6 +120,8 @@ def rank(
     ids = [album.example(photo).id for photo in pick] if pick else None
     selection = ranking.select(between=between, top=top, spread=spread, ids=ids)
     exports.write(selection)
+    if exports.any and sys.stdout.isatty():  # thousands of rows would bury what was written
+        return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     selection.write_csv(sys.stdout)

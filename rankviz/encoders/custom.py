@@ -6,6 +6,7 @@ import functools
 import os
 import pkgutil
 import runpy
+import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ import numpy as np
 import xxhash
 
 from rankviz.encoders.base import Encoder, Network, Tower, unit
-from rankviz.errors import RankvizError
+from rankviz.errors import RankvizError, explain
 from rankviz.photos.finder import PathFinder
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class FunctionEncoder(Encoder):
             return (
                 runpy.run_path(where)[name] if where.endswith(".py") else pkgutil.resolve_name(self._source)
             )
-        except (ImportError, AttributeError, KeyError, ValueError) as error:
+        except (ImportError, AttributeError, KeyError, ValueError, SyntaxError) as error:
             raise RankvizError(
                 f"Could not load {self._source} ({error!r}). Write python:FILE.py:FUNCTION."
             ) from error
@@ -59,7 +60,13 @@ class FunctionEncoder(Encoder):
 
     def embed(self, prepared: Sequence[Image.Image]) -> np.ndarray:
         with self._lock:  # nothing says that the function is safe to call from two threads
-            answer = self._function(list(prepared))
+            function = self._function
+            try:
+                answer = function(list(prepared))
+            except Exception as error:
+                frames = traceback.extract_tb(error.__traceback__)
+                where = frames[min(1, len(frames) - 1)]
+                raise RankvizError(f"{where.filename}, line {where.lineno}: {explain(error)}") from error
         vectors = np.asarray(
             answer.detach().float().cpu() if hasattr(answer, "detach") else answer, np.float32
         )

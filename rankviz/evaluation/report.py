@@ -142,22 +142,14 @@ class Report:
             yield Table(
                 "Failed", ["result", "why"], [[name(result), result.error or ""] for result in failed]
             )
-        data = dict.fromkeys(
-            (
-                r.dataset,
-                "{train:,} / {val:,} / {test:,}".format(**r.sizes),
-                str(r.sizes["folds"]),
-                _left_out(r),
-                " ".join([*r.differs, *r.notes]),
-            )
-            for r in done
-        )
+        data: dict[tuple[str, ...], dict[str, None]] = {}
+        for r in done:
+            sizes = "{train:,}/{val:,}/{test:,}".format(**r.sizes)
+            about = data.setdefault((r.dataset, sizes, str(r.sizes["folds"]), _left_out(r)), {})
+            about.update(dict.fromkeys([*r.differs, *r.notes]))
         if done:
-            yield Table(
-                "Data",
-                ["data set", "train / val / test", "folds", "left out", "notes"],
-                list(map(list, data)),
-            )
+            columns = ["data set", "train / val / test", "folds", "left out", "notes on its results"]
+            yield Table("Data", columns, [[*facts, " ".join(notes)] for facts, notes in data.items()])
             rows: list[list[str | Figure]] = [
                 [name(r), str(r.cell.seed), _selected(r), f"{r.seconds:.1f}"] for r in done
             ]

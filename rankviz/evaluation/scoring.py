@@ -3,7 +3,7 @@
 import platform
 import shutil
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from rankviz import __version__
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Evidence
+from rankviz.axes.evidence import Evidence, Start
 from rankviz.axes.labels import summarise_labels
 from rankviz.encoders.devices import best_device
 from rankviz.errors import printable
@@ -53,7 +53,9 @@ def score(prepared: Prepared, progress: Progress) -> tuple[Result, bytes | None]
             _describe(result, runs[0], task)
             order = np.argsort(predictions[0].scores, kind="stable")
             result.strip = [
-                id for at in np.linspace(0, len(order) - 1, 11) if (id := prepared.test_ids[order[round(at)]])
+                id
+                for at in np.linspace(0, len(order) - 1, min(11, len(order)))
+                if (id := prepared.test_ids[order[round(at)]])
             ]
             weights = runs[0].weights
         selections.append(runs[0].selection)
@@ -64,6 +66,15 @@ def score(prepared: Prepared, progress: Progress) -> tuple[Result, bytes | None]
         if len(values) > 1:
             result.metrics[f"{name}_sd"] = float(np.std(values, ddof=1))
     result.metrics["srcc_low"], result.metrics["srcc_high"] = bootstrap_interval(resampled, result.cell.seed)
+    if axis := result.axis:
+        srcc = result.metrics["srcc"]
+        start = Start(
+            axis.name,
+            axis.vector,
+            min(max(srcc, 0.1), 0.9),
+            f"It started at test SRCC {srcc:.2f} on {printable(result.dataset)}.",
+        )
+        result.axis = replace(axis, evidence=Evidence(start=start))
     result.seconds = time.monotonic() - started
     result.versions = {name: version(name) for name in _LIBRARIES} | {
         "rankviz": __version__,

@@ -114,7 +114,8 @@ def _plan(shot: Shot, stars: int, finder: SidecarFinder, replace_ratings: bool) 
         if own == stars:
             changes.append(Change(shot.path, sidecar, stars, stars, "same"))
         elif before not in (None, stars) and not replace_ratings:
-            changes.append(Change(shot.path, sidecar, before, before, "keep"))
+            reason = "marked as rejected, but its earlier rating stays" if stars < 0 else ""
+            changes.append(Change(shot.path, sidecar, before, before, "keep", reason))
         elif found:
             changes.append(Change(shot.path, sidecar, before, stars, "update", digest=digest))
         else:

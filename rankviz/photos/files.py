@@ -105,6 +105,8 @@ def as_folder(typed: str | os.PathLike[str]) -> Path:
     text = os.fspath(typed)
     if not os.path.isdir(text):
         text = os.path.expanduser(text.strip().strip("\"'"))
+    if not text:
+        raise RankvizError("Give the path of a folder of photos.")
     if os.path.isfile(text):
         raise RankvizError(f"{text} is a file. Give the folder that holds the photos.")
     if not os.path.isdir(text):

@@ -9,7 +9,7 @@ import msgspec
 from starlette.responses import Response
 
 from rankviz.axes.axis import Axis
-from rankviz.encoders import PAPER_ENCODERS
+from rankviz.encoders import PAPER_ENCODERS, load_encoder
 from rankviz.errors import RankvizError, printable
 from rankviz.ui.bench import SAMPLE, Plan
 from rankviz.ui.draft import Draft
@@ -133,6 +133,11 @@ def add_datasets(session: Session, path: Text, name: Text = "") -> Json:
         kept = [spec for spec in bench.datasets if from_text(spec).partition("=")[0] not in moved]
         bench.set_datasets([*kept, *added])
     return {"added": added}
+
+
+@unlocked_action
+def check_encoder(session: Session, name: Text) -> Json:
+    return {"name": load_encoder(name).name}
 
 
 @unlocked_action

@@ -152,9 +152,7 @@ def plan_sidecars(session: Session, part: Part, stars: Cuts, replace_ratings: bo
     selection = _to_export(session, part, stars)
 
     def work(export: Export, progress: Progress) -> None:
-        from rankviz.export import sidecars
-
-        export.plan = sidecars.plan_sidecars(selection.shots(stars), replace_ratings, progress)
+        export.plan = selection.plan_sidecars(stars, replace_ratings, progress)
 
     _start(session, "plan", work)
 

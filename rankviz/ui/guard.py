@@ -114,7 +114,9 @@ class Guard:
         headers["Cross-Origin-Resource-Policy"] = "cross-origin" if framed else "same-origin"
         headers["Referrer-Policy"] = "same-origin"
         headers["X-Content-Type-Options"] = "nosniff"
-        if self._reach.hosted and COOKIE not in request.cookies:
+        # Not on every file: parallel requests would each bring another identity.
+        needs_identity = request.url.path == "/" or request.url.path.startswith("/rv/api/")
+        if self._reach.hosted and needs_identity and COOKIE not in request.cookies:
             secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
             # Inside Hugging Face's page the cookie is a third party's, which browsers keep only partitioned.
             scope = "SameSite=None; Partitioned" if secure and self._reach.space else "SameSite=Lax"

@@ -40,6 +40,7 @@ class Narrowing:
         self.version = 0  # changes whenever an order must be made again
         self.revision = 0  # of the album, when the filter was last applied to it
         self.problem: str | None = None
+        self._view: View = "photo"
         self.marks_pending = False  # marks wait to be applied, so that marking never moves the view
         self._passing: tuple[Catalog, np.ndarray] | None = None
         self._marked: tuple[Catalog, np.ndarray] | None = None
@@ -93,11 +94,14 @@ class Narrowing:
 
     def _pass(self, album: Album, filter: Filter) -> None:
         catalog, revision = album.catalog, album.revision
-        self._passing = catalog, replace(filter, mark=None).mask(album)
+        self._passing = catalog, replace(filter, mark=None).mask(album, self._view)
         self.revision, self.problem = revision, None
 
     def apply(self, album: Album, ranking: Ranking) -> Ranking:
         catalog = ranking.catalog
+        view: View = getattr(ranking.scorer, "view", "photo")
+        if view != self._view:
+            self._view, self._passing = view, None if self.filter.text else self._passing
         if self.filtering:
             if not self._passing or self._passing[0] is not catalog:
                 self.catch_up(album)

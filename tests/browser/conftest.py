@@ -99,8 +99,8 @@ class Screen:
     def at(self, position):
         return self.page.locator(f'.tile[data-position="{position}"]')
 
-    def strip(self):
-        expect(self.page.locator("#strip img")).to_have_count(11)
+    def strip(self, count=11):
+        expect(self.page.locator("#strip img")).to_have_count(count)
         return self.page.locator("#strip img").evaluate_all("(images) => images.map((image) => image.alt)")
 
 

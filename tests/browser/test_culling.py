@@ -69,7 +69,7 @@ def test_export_a_selection_then_sidecars_then_forget_the_album(screen, shoot):
     page = screen.page
     screen.open(shoot)
     page.click("#label-dates")
-    screen.strip()
+    screen.strip(6)
     screen.at(3).click(modifiers=["Control"])
     screen.at(5).click(modifiers=["Shift"])
     page.click("#selection-export")

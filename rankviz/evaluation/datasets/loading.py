@@ -46,6 +46,12 @@ def load_dataset(spec: str, workspace: "Workspace", seed: int = 0, *, require_fi
     file = _as_path(spec)
     if spec.strip() and os.path.isdir(file):
         file = Folders().first([file], _LABEL_FILE) or file
+    if spec.strip() and os.path.isdir(file):
+        raise RankvizError(
+            f"{file} is a folder with no {_LABEL_FILE}. Write NAME=FOLDER, or search it with --data."
+        )
+    if not os.path.isfile(file) and (os.sep in spec or "/" in spec) and "=" not in spec:
+        raise RankvizError(f"There is no label file or folder “{spec}”. Check the spelling.")
     if not os.path.isfile(file):
         raise RankvizError(
             f"“{spec}” is neither a label file nor a known data set. Give a label file's path, list=FOLDER, "

@@ -59,6 +59,8 @@ export function equipDialog(dialog) {
 
 let toastTimer;
 
+export const dropErrorToast = () => $$(".toast.error").forEach((one) => one.togglePopover(false));
+
 export function toast(message, { error = false } = {}) {
   const box = $$(".toast").find((one) => one.parentElement.offsetParent) ?? $(".toast");
   box.textContent = message;

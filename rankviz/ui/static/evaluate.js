@@ -41,7 +41,7 @@ function draw(run) {
   else $("#ev-bar").removeAttribute("value");
   $("#ev-resume").hidden = running || finished === total;
   $("#ev-resume").textContent = error || finished + failed === total ? "Try again" : "Resume";
-  $("#ev-resume").onclick = () => begin(plan);
+  $("#ev-resume").onclick = () => (error ? $("#ev-run").click() : begin(plan));
   $("#ev-downloads").hidden = !finished;
   lockPlan(running);
   drawResults(run.version);

@@ -14,7 +14,7 @@ const ABOUT = {
   sweep: "An animation from the low end to the high end, of up to 120 photos.",
   sidecars: "Star ratings in .xmp files beside the originals, for darktable and, with RAW files, Lightroom. You see the changes first.",
 };
-const ACTIONS = { create: "new", update: "changed", keep: "kept as rated", same: "already right", unreadable: "unreadable" };
+const ACTIONS = { create: "new", update: "changed", keep: "left as rated", same: "already right", unreadable: "unreadable" };
 let awaited = null; // the export that this page started, and is to download by itself
 let fetched = null; // the server deletes a download once it is sent
 let latest = 0;
@@ -55,7 +55,7 @@ async function drawForm() {
 
 function allow(select, isAllowed) {
   for (const option of select.options) option.hidden = option.disabled = !isAllowed(option.value);
-  if (select.selectedOptions[0].disabled) select.selectedIndex = 0;
+  if (select.selectedOptions[0].disabled) select.selectedIndex = [...select.options].findIndex((option) => !option.disabled);
 }
 
 async function open() {
@@ -66,8 +66,8 @@ async function open() {
   allow(field("format"), (format) => ({ zip: !hosted?.on_shared_album, copies: !hosted, sidecars: ranked && !hosted, sweep: ranked })[format] ?? true);
   if (selected.size) field("part").value = "selection";
   $("#export-scope").textContent = [
-    narrowing.filtering && "Only the photos that pass the filters.",
-    narrowing.folded && "A stack gives its top photo; kept photos count wherever they lie.",
+    narrowing.filtering && `Only the ${counted(state.count, "photo")} that pass the filters; stars go by place among them.`,
+    narrowing.folded && "A stack gives its top photo; marked photos count wherever they lie.",
     state.job?.running && "Only the photos that are indexed so far.",
   ].filter(Boolean).join(" ");
   drawForm();

@@ -29,7 +29,16 @@ function undoKeys(event) {
   else act(event.shiftKey ? "redo" : "undo");
 }
 
+/** The second click would answer a pair that was never seen, or repeat what the first began. */
+function ignoreDoubleClick(event) {
+  const once = "#refine-left, #refine-right, #refine-same, #viewer-image, button.primary";
+  if (event.detail < 2 || !event.target.closest(once)) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export function start() {
+  document.addEventListener("click", ignoreDoubleClick, true);
   $$("dialog").forEach(equipDialog);
   startAlbums();
   startJob();

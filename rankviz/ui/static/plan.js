@@ -106,8 +106,9 @@ function drawEncoders() {
   $("#ev-encoders").replaceChildren(...names.map((name) => chip(name, plan.encoders.includes(name), toggle(name), choices.encoders[name])));
 }
 
-function addEncoder(event) {
+async function addEncoder(event) {
   event.preventDefault();
+  if (!(await send("check_encoder", { name: $("#ev-encoder").value }))) return;
   plan.encoders = [...new Set([...plan.encoders, $("#ev-encoder").value.trim()])].filter(Boolean);
   $("#ev-encoder").value = "";
   drawEncoders();

@@ -15,11 +15,13 @@ async function send(action, body) {
   waiting = false;
 }
 
+const COMPARATIVES = { old: "older", young: "younger", flawless: "the better photo", poor: "the worse photo", sharp: "sharper", bright: "brighter" };
+
 const answer = (choice) => () => send("answer", { choice });
 
 function draw({ draft, refining, strip }) {
   $("#refine-question").textContent =
-    draft.high_name === "high" ? "Which of these two belongs nearer the high end?" : `Which of these two is more “${draft.high_name}”?`;
+    draft.high_name === "high" ? "Which of these two belongs nearer the high end?" : `Which of these two is ${COMPARATIVES[draft.high_name] ?? `more “${draft.high_name}”`}?`;
   ["#refine-left img", "#refine-right img"].forEach((selector, side) => {
     const photo = refining.pair[side];
     Object.assign($(selector), { src: photo.face === null ? largeUrl(photo) : thumbnailUrl(photo), alt: photo.name });

@@ -1,6 +1,6 @@
 // Talking to the server, which holds all state. The page only draws the latest copy of it.
 
-import { toast } from "./dom.js";
+import { dropErrorToast, toast } from "./dom.js";
 
 const BUSY_POLL_MS = 600;
 const RETRY_MS = 3000;
@@ -76,7 +76,10 @@ export async function refresh() {
 }
 
 /** Resolves to the new state, or to null when the action was refused. */
-export const act = (action, body = {}) => change(url(`do/${action}`), posting(body));
+export function act(action, body = {}) {
+  dropErrorToast();
+  return change(url(`do/${action}`), posting(body));
+}
 
 /** For an action that has an answer of its own, and leaves Explore's state alone. */
 export const send = (action, body = {}) => request(url(`do/${action}`), posting(body)).catch(report);

@@ -41,7 +41,9 @@ function liveStop(photo, step) {
 
 function drawStrip({ strip }) {
   const blank = (_, step) => el("div", { className: "stop" }, el("i"), label(step));
-  $("#strip").replaceChildren(...(strip.length ? strip.map(liveStop) : PERCENTILES.map(blank)));
+  // With fewer photos than stops, each is shown once, at the stop nearest to its place.
+  const stopAt = (photo, step) => (Math.round(photo.percentile / 10) === step ? liveStop : blank)(photo, step);
+  $("#strip").replaceChildren(...(strip.length ? strip.map(stopAt) : PERCENTILES.map(blank)));
 }
 
 function hintFor({ draft, job, encoder, narrowing }) {
