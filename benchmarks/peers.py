@@ -89,6 +89,8 @@ def main(data, scratch, rclip, rounds):
             )
         side_by_side(title, contenders, rounds)
 
+    faces = run([*RANKVIZ, "rank", camera, "--axis", "age"], RANKVIZ_HOME=home)
+    print(f"Faces of 400 camera JPEGs: {faces:.2f} s")
     print(f"First prompt: {rank(small, '--low-text', 'sad', '--high-text', 'happy', '--save', 'mood'):.2f} s")
     unseen = iter(["dog", "hat", "beard", "scarf", "tie", "smile", "frown"])  # so that no cache answers
     query = {"rclip": lambda: run([rclip, "--filepath-only", "a hat"], small, RCLIP_DATADIR=rclip_home)}

@@ -74,6 +74,7 @@ class Album:
         album.gatherer.confined, album.gatherer.vocabulary = True, self.gatherer.vocabulary
         if folder is None:
             album.catalog, album._owner, album._scanned = self.catalog, self, True
+            album.fitter.populations = self.fitter.populations
         return album
 
     def __repr__(self) -> str:

@@ -1,6 +1,7 @@
 """Evidence → an axis, in the light of what an album's photos look like."""
 
 import os
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from rankviz.axes.evidence import Evidence, View, stacked
 from rankviz.axes.population import MOST_ROWS, Population
 from rankviz.axes.prompts import name_axis
 
+_one_at_a_time = threading.Lock()  # BLAS uses every core, and crawls when several visitors compete
+
 
 class Fitter:
     def __init__(
@@ -25,14 +28,19 @@ class Fitter:
     ) -> None:
         self.album_key = xxhash.xxh3_64_hexdigest(os.fsencode(folder))  # tells albums apart, naming no path
         self._gatherer, self._vectors, self._missing = gatherer, vectors, missing
-        self._populations: dict[str, tuple[Vectors, Population]] = {}
+        self.populations: dict[str, tuple[Vectors, Population]] = {}
         self._last: tuple[Evidence, Population, estimator.Posterior] | None = None
 
     def posterior(self, evidence: Evidence) -> estimator.Posterior:
         evidence.check()
+        vocabulary = self._gatherer.vocabulary
+        with _one_at_a_time:
+            return self._posterior(evidence, vocabulary)
+
+    def _posterior(self, evidence: Evidence, vocabulary: np.ndarray | None) -> estimator.Posterior:
         population, last = self._population(evidence.view, len(evidence.vectors[0])), self._last
         if not last or last[0] is not evidence or last[1] is not population:
-            observations = evidence.observations(self._gatherer.vocabulary, self.album_key)
+            observations = evidence.observations(vocabulary, self.album_key)
             self._last = last = evidence, population, estimator.fit(observations, population)
         return last[2]
 
@@ -47,11 +55,11 @@ class Fitter:
         if not len(vectors):
             return Population.of(np.empty((0, dimension), np.float32))
         vectors.check_width(dimension)
-        last = self._populations.get(view)
+        last = self.populations.get(view)
         # While indexing runs, a slightly old summary of the album serves as well.
         if last and (last[0] is vectors or (len(vectors) <= 1.25 * len(last[0]) and self._missing(view))):
             return last[1]
         by_path = np.argsort(vectors.owners, kind="stable")  # the same sample, however indexing went
         sample = np.linspace(0, len(vectors) - 1, min(len(vectors), MOST_ROWS)).astype(int)
-        self._populations[view] = vectors, Population.of(vectors.matrix[by_path[sample]])
-        return self._populations[view][1]
+        self.populations[view] = vectors, Population.of(vectors.matrix[by_path[sample]])
+        return self.populations[view][1]

@@ -1,5 +1,6 @@
 """CLIP's text tower in NumPy. It answers a prompt in less time than importing torch takes."""
 
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +17,16 @@ class TextTower:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
         self._weights = map_weights(weights)
         self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
+        self._one_at_a_time = threading.Lock()  # BLAS uses every core, and crawls when callers compete
         self._blocks = sum(n.startswith("transformer.") and n.endswith("ln_1.bias") for n in self._weights)
 
     def embed(self, texts: list[str]) -> np.ndarray:
         phrases = [self._tokens(text) for text in texts]
         starts = range(0, len(phrases), _PHRASES_PER_PASS)
-        return np.concatenate([self._forward(phrases[start : start + _PHRASES_PER_PASS]) for start in starts])
+        with self._one_at_a_time:
+            return np.concatenate(
+                [self._forward(phrases[start : start + _PHRASES_PER_PASS]) for start in starts]
+            )
 
     def _tokens(self, text: str) -> tuple[int, ...]:
         if not text.isascii():
