@@ -17,7 +17,7 @@ from rankviz.album.filters import Filter
 from rankviz.album.fitting import Fitter
 from rankviz.album.gathering import Gatherer, LabelSource, PhotoName
 from rankviz.album.pictures import Pictures, is_id
-from rankviz.album.ranking import RankedPhoto, Ranking, Scorer
+from rankviz.album.ranking import RankedPhoto, Ranking, Scorer, view_of
 from rankviz.album.refiner import Refiner
 from rankviz.album.search import nearest
 from rankviz.album.stacks import find_stacks
@@ -288,7 +288,7 @@ class Album:
         With `index` False, only what is indexed so far is ranked.
         """
         scorer = self._known_axis(axis) if isinstance(axis, str | Axis) else axis
-        view: View = getattr(scorer, "view", "photo")
+        view = view_of(scorer)
         if index:
             views: list[View] = [view]
             if stack or (only and (only.text or only.like)):

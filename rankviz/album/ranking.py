@@ -16,7 +16,7 @@ from rankviz.album.selection import Selection
 from rankviz.album.vectors import Vectors
 from rankviz.album.workspace import Marks
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Evidence
+from rankviz.axes.evidence import Evidence, View
 from rankviz.axes.labels import srcc
 from rankviz.axes.order import ascending
 from rankviz.errors import RankvizError
@@ -231,6 +231,11 @@ class Ranking:
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
         self.select().to_csv(file)
+
+
+def view_of(scorer: object) -> View:
+    """A plain function looks at the whole photo."""
+    return "faces" if getattr(scorer, "view", None) == "faces" else "photo"
 
 
 def _scores(vectors: Vectors, scorer: Scorer) -> np.ndarray:

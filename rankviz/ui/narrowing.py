@@ -9,7 +9,7 @@ import numpy as np
 from rankviz.album.album import Album
 from rankviz.album.catalog import Catalog
 from rankviz.album.filters import Filter
-from rankviz.album.ranking import Ranking
+from rankviz.album.ranking import Ranking, view_of
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import View
 from rankviz.errors import EXPECTED, explain
@@ -99,7 +99,7 @@ class Narrowing:
 
     def apply(self, album: Album, ranking: Ranking) -> Ranking:
         catalog = ranking.catalog
-        view: View = getattr(ranking.scorer, "view", "photo")
+        view = view_of(ranking.scorer)
         if view != self._view:
             self._view, self._passing = view, None if self.filter.text else self._passing
         if self.filtering:
