@@ -89,7 +89,7 @@ def test_a_filter_is_applied_once_limits_refining_and_ends_with_its_album(page, 
 
 def test_marks_move_nothing_until_they_are_applied(page):
     before = page.do("narrow", wanted={"mark": "unmarked"})
-    after = page.do("mark", marks={page.photos()[0]["id"]: -1})
+    after = page.do("mark", marks={page.photos()[0]["file"]: -1})
     assert after["order"] == before["order"] and after["narrowing"]["marks_pending"]
     assert page.photos()[0]["mark"] == -1
     assert page.do("apply_marks")["count"] == 9
@@ -101,8 +101,8 @@ def test_kept_photos_are_exported_from_inside_a_stack(page):
     top = max(page.photos(), key=lambda photo: photo["stack"])
     under = page.get("stack", position=top["position"]).json()
     assert len(under) == top["stack"] > 2 and under[0]["id"] == top["id"]
-    assert page.get(f"position/{under[1]['id']}").json() == under[1] | {"stack": top["stack"]}
-    page.do("mark", marks={photo["id"]: 1 for photo in under[1:3]})
+    assert page.get("position", file=under[1]["file"]).json() == under[1] | {"stack": top["stack"]}
+    page.do("mark", marks={photo["file"]: 1 for photo in under[1:3]})
     page.do("apply_marks")
     assert under[1]["id"] in [photo["id"] for photo in page.photos()]
     assert page.do("count_export", part={"kind": "kept"})["count"] == 2

@@ -176,10 +176,13 @@ class Album:
         return self._stacks[1]
 
     def mark(self, photo: PhotoName, mark: Literal["kept", "rejected"] | None) -> None:
-        self.workspace.marks.set(self.example(photo).id, {"kept": 1, "rejected": -1, None: 0}[mark])
+        self.index(scan=False)
+        self.workspace.marks.set(
+            self.catalog, {self.gatherer.photo(photo): {"kept": 1, "rejected": -1, None: 0}[mark]}
+        )
 
     def marks(self) -> np.ndarray:
-        return self.catalog.by_content(self.workspace.marks.all())
+        return self.workspace.marks.of(self.catalog)
 
     def axis(
         self,

@@ -1,12 +1,14 @@
 """A fixed list of files, what the store knows of them, and the indexing of the rest."""
 
+import functools
 import os
 import random
 import threading
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
+import xxhash
 
 from rankviz.album.embedding import Recipe, embed_photos, read_files
 from rankviz.album.store import Indexed, Manifest, Store
@@ -21,6 +23,11 @@ from rankviz.photos.files import Listing, list_files
 
 _MOVE_PROBES = 32
 _GPU_SHARE = 1 / 8  # several workers decode for one GPU
+
+
+def file_key(path: str) -> str:
+    """Names a file of an album, as an id names a content, in a form that any page can hold."""
+    return xxhash.xxh3_64_hexdigest(os.fsencode(path))
 
 
 class Catalog:
@@ -99,11 +106,9 @@ class Catalog:
                 self._photo_with = dict(zip(self.contents[::-1], range(len(self.paths))[::-1], strict=True))
             return self._photo_with.get(content)
 
-    def by_content(self, values: Mapping[bytes, int]) -> np.ndarray:
-        """Each photo's value, or 0. Identical files share theirs."""
-        if not values:
-            return np.zeros(len(self.paths), np.int8)
-        return np.array([values.get(content or b"", 0) for content in self.contents], np.int8)
+    @functools.cached_property
+    def photo_keyed(self) -> dict[str, int]:
+        return {file_key(path): photo for photo, path in enumerate(self.paths)}
 
     def _table(self, recipe: Recipe) -> VectorTable:
         with self._lock:

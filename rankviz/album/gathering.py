@@ -95,6 +95,18 @@ class Gatherer:
             (catalog.contents[place] or b"").hex(), name, vectors.matrix[rows[face or 0]].copy(), face
         )
 
+    def photo(self, name: PhotoName) -> int:
+        """The place in the catalog of the file that an id or a typed path names."""
+        catalog, typed = self._catalog(), os.fspath(name)
+        place = catalog.photo_with(bytes.fromhex(typed)) if is_id(typed) else catalog.photo_at(typed)
+        if place is None and (file := self._finder(self._folder, Path.cwd()).find(os.path.expanduser(typed))):
+            inside = Path(file).parent.resolve() / Path(file).name
+            paths = (str(path).removeprefix(catalog.prefix).replace(os.sep, "/") for path in (file, inside))
+            place = next((found for found in map(catalog.photo_at, paths) if found is not None), None)
+        if place is None:
+            raise RankvizError(f"There is no photo “{typed}” in this album.")
+        return place
+
     def _embedded(self, photo: PhotoName, view: View) -> tuple[Catalog, int]:
         catalog, typed = self._catalog(), os.fspath(photo)
         place = catalog.photo_with(bytes.fromhex(typed)) if is_id(typed) else catalog.photo_at(typed)

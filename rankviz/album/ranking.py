@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rankviz.album.catalog import Catalog
+from rankviz.album.marks import Marks
 from rankviz.album.pictures import Pictures
 from rankviz.album.selection import Selection
 from rankviz.album.vectors import Vectors
-from rankviz.album.workspace import Marks
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, View
 from rankviz.axes.labels import srcc
@@ -135,7 +135,9 @@ class Ranking:
         return self[self.position_at(percentile)]
 
     def position_of(self, id: str) -> int | None:
-        photo = self.catalog.photo_with(bytes.fromhex(id))
+        return self.position_of_photo(self.catalog.photo_with(bytes.fromhex(id)))
+
+    def position_of_photo(self, photo: int | None) -> int | None:
         positions = np.flatnonzero(self.photos == photo)
         return int(positions[0]) if len(positions) else None
 
@@ -155,7 +157,7 @@ class Ranking:
 
     def marks(self) -> np.ndarray:
         """For each of the catalog's photos: 1 if kept, −1 if rejected, else 0."""
-        return self.catalog.by_content(self.marked.all() if self.marked else {})
+        return self.marked.of(self.catalog) if self.marked else np.zeros(len(self.catalog.paths), np.int8)
 
     def select(
         self,
@@ -163,7 +165,7 @@ class Ranking:
         between: tuple[float, float] = (0, 100),
         top: int | None = None,
         spread: int | None = None,
-        ids: Collection[str] | None = None,
+        paths: Collection[str] | None = None,
     ) -> Selection:
         """A range or given photos; of those the `top` highest; of those `spread`, evenly spaced."""
         if not 0 <= between[0] <= between[1] <= 100:
@@ -171,8 +173,10 @@ class Ranking:
         if any(count is not None and count < 1 for count in (top, spread)):
             raise RankvizError("Choose at least one photo.")
         wanted = (between[0] <= self.percentiles) & (self.percentiles <= between[1])
-        if ids is not None:
-            wanted &= self.catalog.by_content({bytes.fromhex(id): 1 for id in ids})[self.photos] > 0
+        if paths is not None:
+            wanted &= np.isin(
+                self.photos, [photo for photo in map(self.catalog.photo_at, paths) if photo is not None]
+            )
         positions = np.flatnonzero(wanted)[-(top or 0) :]
         if spread and spread < len(positions):
             positions = positions[np.linspace(0, len(positions) - 1, spread).round().astype(int)]

@@ -4,13 +4,13 @@ import functools
 import os
 import re
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 import platformdirs
 import xxhash
 
 from rankviz.album.database import Database
+from rankviz.album.marks import Marks
 from rankviz.album.store import Store
 from rankviz.axes.axis import Axis
 from rankviz.errors import RankvizError, printable, some_of
@@ -21,7 +21,8 @@ _MIGRATIONS = [
     CREATE TABLE axes (key TEXT PRIMARY KEY, name TEXT NOT NULL, json BLOB NOT NULL);
     CREATE TABLE settings (key TEXT PRIMARY KEY, value BLOB NOT NULL);
     CREATE TABLE results (key TEXT PRIMARY KEY, finished REAL NOT NULL, json BLOB NOT NULL);
-    CREATE TABLE marks (content BLOB PRIMARY KEY, mark INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE marks (number INTEGER PRIMARY KEY AUTOINCREMENT, mark INTEGER NOT NULL,
+                        place BLOB NOT NULL, content BLOB NOT NULL, moment BLOB);
     CREATE TABLE albums (folder BLOB PRIMARY KEY, opened REAL NOT NULL)
     """
 ]
@@ -78,27 +79,6 @@ class Settings:
 
     def put(self, key: str, value: bytes) -> None:
         self._database.query("REPLACE INTO settings VALUES (?, ?)", key, value)
-
-
-class Marks:
-    """Photos marked as kept (1) or rejected (−1). A mark follows its photo through moves and renames."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def all(self) -> dict[bytes, int]:
-        return dict(self._database.query("SELECT content, mark FROM marks"))
-
-    def of(self, ids: Sequence[str]) -> list[int]:
-        contents = list(map(bytes.fromhex, ids))
-        found = dict(self._database.query_each("SELECT content, mark FROM marks WHERE content IN", contents))
-        return [found.get(content, 0) for content in contents]
-
-    def set(self, id: str, mark: int) -> None:
-        if mark:
-            self._database.query("REPLACE INTO marks VALUES (?, ?)", bytes.fromhex(id), mark)
-        else:
-            self._database.query("DELETE FROM marks WHERE content = ?", bytes.fromhex(id))
 
 
 class Workspace:

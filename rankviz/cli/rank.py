@@ -117,8 +117,8 @@ def rank(
         say(f"{ranking.faceless_count:,} photos show no face, and are not ranked.")
     if narrowed != Filter() or stack:
         say(f"{len(ranking):,} of {len(album):,} photos are ranked.")
-    ids = [album.example(photo).id for photo in pick] if pick else None
-    selection = ranking.select(between=between, top=top, spread=spread, ids=ids)
+    paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None
+    selection = ranking.select(between=between, top=top, spread=spread, paths=paths)
     exports.write(selection)
     if exports.any and sys.stdout.isatty():  # thousands of rows would bury what was written
         return

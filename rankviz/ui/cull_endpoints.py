@@ -15,7 +15,7 @@ from rankviz.errors import RankvizError, printable
 from rankviz.jobs import Progress
 from rankviz.ui import folders
 from rankviz.ui.actions import album_with_model
-from rankviz.ui.endpoints import Index, PhotoId, action, endpoint, query
+from rankviz.ui.endpoints import FileKey, Index, PhotoId, action, endpoint, query
 from rankviz.ui.narrowing import Wanted
 from rankviz.ui.queries import chosen_axis, with_marks
 from rankviz.ui.session import Session
@@ -23,14 +23,15 @@ from rankviz.ui.state import Json, photo
 
 _CHOICES_LISTED = 1000
 _STACK_LISTED = 500
+_NOT_HERE = "That photo is not in this album."
 
 
 @action
 def narrow(session: Session, wanted: Wanted) -> None:
     album = album_with_model(session) if wanted.text.strip() else session.album
     narrowing = session.narrowing
-    if wanted.like:
-        _check_in_album(session, [wanted.like])
+    if wanted.like and album.catalog.photo_with(bytes.fromhex(wanted.like)) is None:
+        raise RankvizError(_NOT_HERE)
     # Held as it was when chosen, so that "this axis" stays put while the user makes the next one.
     axis = narrowing.filter.axis
     if wanted.axis != narrowing.wanted.axis:
@@ -63,21 +64,17 @@ def set_stack(session: Session, stack: bool) -> None:
 
 
 @action
-def mark(session: Session, marks: dict[PhotoId, Literal[-1, 0, 1]]) -> None:
-    _check_in_album(session, list(marks))
-    for id, value in marks.items():
-        session.workspace.marks.set(id, value)
+def mark(session: Session, marks: dict[FileKey, Literal[-1, 0, 1]]) -> None:
+    catalog = session.album.catalog
+    if not marks.keys() <= catalog.photo_keyed.keys():
+        raise RankvizError(_NOT_HERE)
+    session.workspace.marks.set(catalog, {catalog.photo_keyed[key]: value for key, value in marks.items()})
     session.narrowing.note_marks()
 
 
 @action
 def apply_marks(session: Session) -> None:
     session.narrowing.apply_marks()
-
-
-def _check_in_album(session: Session, ids: list[str]) -> None:
-    if any(session.album.catalog.photo_with(bytes.fromhex(id)) is None for id in ids):
-        raise RankvizError("That photo is not in this album.")
 
 
 @action

@@ -11,6 +11,7 @@ MAX_UPLOAD_BYTES = 200_000_000
 MAX_JSON_BYTES = 64_000
 
 PhotoId = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
+FileKey = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16}\Z")]
 Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Text = Annotated[str, msgspec.Meta(max_length=4096, pattern=r"\A[^\x00]*\Z")]
 Percentile = Annotated[float, msgspec.Meta(ge=0, le=100)]

@@ -15,7 +15,7 @@ from rankviz.album.selection import STAR_CUTS, Selection
 from rankviz.errors import RankvizError, printable
 from rankviz.export.shot import Outcome
 from rankviz.jobs import Progress
-from rankviz.ui.endpoints import Percentile, PhotoId, Text, action, query
+from rankviz.ui.endpoints import FileKey, Percentile, Text, action, query
 from rankviz.ui.exporting import Export
 from rankviz.ui.narrowing import unfolded
 from rankviz.ui.session import Session
@@ -31,7 +31,7 @@ class Part(msgspec.Struct, forbid_unknown_fields=True):
     kind: Literal["all", "range", "top", "spread", "selection", "kept"] = "all"
     between: tuple[Percentile, Percentile] = (0, 100)
     count: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] = 50
-    ids: tuple[PhotoId, ...] = ()
+    files: tuple[FileKey, ...] = ()
 
 
 def _select(session: Session, part: Part) -> Selection:
@@ -40,7 +40,9 @@ def _select(session: Session, part: Part) -> Selection:
         _need_axis(session)
     # Photos that were picked one by one count wherever they lie in a stack.
     if part.kind == "selection":
-        return unfolded(ranking).select(ids=part.ids)
+        catalog = ranking.catalog
+        photos = (catalog.photo_keyed[key] for key in part.files if key in catalog.photo_keyed)
+        return unfolded(ranking).select(paths=[catalog.paths[photo] for photo in photos])
     if part.kind == "kept":
         whole = unfolded(ranking)
         return Selection(whole, np.flatnonzero(whole.marks()[whole.photos] > 0))

@@ -12,7 +12,7 @@ from rankviz.album.ranking import Box, RankedPhoto, Ranking
 from rankviz.axes.axis import Axis
 from rankviz.errors import RankvizError, printable
 from rankviz.ui import figures, folders
-from rankviz.ui.endpoints import Index, PhotoId, Text, endpoint, query
+from rankviz.ui.endpoints import FileKey, Index, PhotoId, Text, endpoint, query
 from rankviz.ui.narrowing import unfolded
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json, photo
@@ -49,17 +49,20 @@ def _with_stacks(ranking: Ranking, listed: list[Json]) -> list[Json]:
 
 
 def with_marks(session: Session, listed: list[Json]) -> list[Json]:
-    marks = session.workspace.marks.of([one["id"] for one in listed])
-    return [one | {"mark": mark} for one, mark in zip(listed, marks, strict=True)]
+    catalog = session.album.catalog
+    marks = session.workspace.marks.of(catalog)
+    keyed = catalog.photo_keyed if marks.any() else {}
+    return [one | {"mark": int(marks[keyed[one["file"]]]) if one["file"] in keyed else 0} for one in listed]
 
 
 @query
-def position(session: Session, id: PhotoId) -> Json | None:
+def position(session: Session, file: FileKey) -> Json | None:
     """A photo inside a stack has its stack's position, and no percentile."""
     ranking = session.order().ranking
-    if (at := ranking.position_of(id)) is not None:
+    wanted = ranking.catalog.photo_keyed.get(file)
+    if (at := ranking.position_of_photo(wanted)) is not None:
         return photos(session, at, 1)[0]
-    if not (stacks := ranking.stacks) or (inner := stacks.unfolded.position_of(id)) is None:
+    if not (stacks := ranking.stacks) or (inner := stacks.unfolded.position_of_photo(wanted)) is None:
         return None
     at = int((stacks.tops == stacks.numbers[inner]).argmax())
     return with_marks(session, _with_stacks(ranking, [photo(stacks.unfolded[inner], at, scored=False)]))[0]

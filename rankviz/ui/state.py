@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from rankviz.album.catalog import file_key
 from rankviz.album.ranking import RankedPhoto, Ranking
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example, View
@@ -65,6 +66,7 @@ def photo(
 ) -> Json:
     return {
         "id": ranked.id,
+        "file": file_key(ranked.path),
         "name": printable(ranked.path),
         "face": ranked.face,
         "position": position,

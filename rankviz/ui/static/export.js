@@ -27,7 +27,7 @@ const valid = (name, otherwise) => (field(name).validity.valid ? field(name).val
 function part() {
   const kind = field("part").value;
   const between = [valid("from", 0), valid("to", 0)].sort((a, b) => a - b);
-  return { kind, between, count: valid("count", 1), ids: kind === "selection" ? [...selected.keys()] : [] };
+  return { kind, between, count: valid("count", 1), files: kind === "selection" ? [...selected.keys()] : [] };
 }
 
 // A hidden field is also disabled, so that it cannot hold up the form.

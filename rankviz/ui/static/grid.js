@@ -47,9 +47,9 @@ function newTile(position) {
 function fill(tile, photo) {
   tile.dataset.chosen = ["low", "high"].find((end) => state.draft[end].some(({ id }) => id === photo.id)) ?? "";
   tile.dataset.mark = markName(photo);
-  tile.classList.toggle("selected", selected.has(photo.id));
+  tile.classList.toggle("selected", selected.has(photo.file));
   const stack = photo.stack > 1 ? photo.stack : "";
-  const about = [photo.name, isRanked() && place(photo.percentile), stack && `stack of ${stack}`, markName(photo), selected.has(photo.id) && "selected"];
+  const about = [photo.name, isRanked() && place(photo.percentile), stack && `stack of ${stack}`, markName(photo), selected.has(photo.file) && "selected"];
   tile.setAttribute("aria-label", about.filter(Boolean).join(", "));
   if (tile.photo === photo) return;
   tile.photo = photo;

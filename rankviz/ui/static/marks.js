@@ -9,14 +9,14 @@ const newer = new Map(); // than the photos that the page holds
 let history = [];
 let stepsSinceAxisChanged = 0;
 
-export const markOf = (photo) => newer.get(photo.id) ?? photo.mark ?? 0;
+export const markOf = (photo) => newer.get(photo.file) ?? photo.mark ?? 0;
 export const markName = (photo) => NAMES[markOf(photo)];
 export const canUndoMark = () => history.length > 0;
 export const lastStepWasMark = () => stepsSinceAxisChanged > 0;
 export const onMarks = (draw) => $("#grid").addEventListener("marked", draw);
 
 function showMarks(marks) {
-  for (const [id, value] of Object.entries(marks)) newer.set(id, value);
+  for (const [file, value] of Object.entries(marks)) newer.set(file, value);
   $("#grid").dispatchEvent(new Event("marked"));
 }
 
@@ -26,8 +26,8 @@ async function store(marks, before) {
 }
 
 export function mark(photos, value) {
-  const before = Object.fromEntries(photos.map((photo) => [photo.id, markOf(photo)]));
-  const after = Object.fromEntries(photos.map(({ id }) => [id, value]));
+  const before = Object.fromEntries(photos.map((photo) => [photo.file, markOf(photo)]));
+  const after = Object.fromEntries(photos.map(({ file }) => [file, value]));
   history.push({ photo: photos[0], before, after });
   stepsSinceAxisChanged++;
   store(after, before);

@@ -6,7 +6,7 @@ import { photoAt } from "./order.js";
 import { watch } from "./server.js";
 import { number } from "./words.js";
 
-// Their ids must fit in one request.
+// Their keys must fit in one request.
 const MOST = 1500;
 export const selected = new Map();
 let anchor = null;
@@ -18,12 +18,12 @@ function draw() {
 }
 
 function add(photo) {
-  if (selected.size < MOST) selected.set(photo.id, photo);
+  if (selected.size < MOST) selected.set(photo.file, photo);
   else toast(`Up to ${number(MOST)} photos can be selected. For more, export a range.`);
 }
 
 export function toggleSelected(photo) {
-  if (!selected.delete(photo.id)) add(photo);
+  if (!selected.delete(photo.file)) add(photo);
   anchor = photo.position;
   draw();
 }

@@ -117,7 +117,7 @@ export function takeBackMark() {
   moving = moving.then(async () => {
     const photo = undoMark();
     if (!photo) return;
-    const found = group === "order" ? await ask(`position/${photo.id}`) : null;
+    const found = group === "order" ? await ask("position", { file: photo.file }) : null;
     const now = stack.includes(photo) ? photo : (found ?? photo);
     if ($("#viewer").open) await show(now);
     else if (now.position !== null) focusOn(now.position);
@@ -167,10 +167,10 @@ function toggleSimilar() {
   drawSimilar(shown);
 }
 
-async function locate({ id, name, mark }) {
+async function locate({ id, file, name, mark }) {
   const before = shown;
-  const found = group === "order" ? await ask(`position/${id}`) : null;
-  if (shown === before) show({ position: null, percentile: null, estimate: null, face: null, mark, ...found, id, name });
+  const found = group === "order" ? await ask("position", { file }) : null;
+  if (shown === before) show({ position: null, percentile: null, estimate: null, face: null, mark, ...found, id, file, name });
 }
 
 function followPhoto() {

@@ -1,0 +1,89 @@
+import shutil
+from datetime import datetime
+
+import numpy as np
+import pytest
+from photo_factory import write_photo
+
+from rankviz import Album, RankvizError, Workspace
+from rankviz.album.storage import forget_album
+
+NOON = datetime(2024, 5, 1, 12)
+
+
+@pytest.fixture
+def shoot(tmp_path):
+    write_photo(tmp_path / "shoot" / "dated.jpg", 40, NOON)
+    write_photo(tmp_path / "shoot" / "undated.jpg", 90)
+    write_photo(tmp_path / "shoot" / "same second.jpg", 140, NOON)
+    return tmp_path / "shoot"
+
+
+def marks(folder, encoder):
+    album = Album.open(folder, encoder=encoder)
+    return {album.catalog.paths[photo]: album.marks()[photo] for photo in np.flatnonzero(album.marks())}
+
+
+@pytest.mark.parametrize("rejected", ["dated.jpg", "backup/dated.jpg", "a copy.jpg"])
+def test_one_of_several_identical_files_is_rejected_alone(shoot, colours, rejected):
+    (shoot / "backup").mkdir()
+    for copy in ("backup/dated.jpg", "a copy.jpg"):
+        shutil.copy(shoot / "dated.jpg", shoot / copy)
+    album = Album.open(shoot, encoder=colours)
+    album.mark(rejected, "rejected")
+    everything = album.unranked().select()
+    assert [p for p, stars in zip(everything.paths, everything.stars(), strict=True) if stars < 0] == [
+        rejected
+    ]
+    assert album.unranked().select(paths=[rejected]).paths == [rejected]
+    assert marks(shoot / "backup", colours) == ({"dated.jpg": -1} if "/" in rejected else {})
+    assert marks(shoot.rename(shoot.with_name("moved")), colours) == {rejected: -1}
+
+
+def test_marks_outlast_edits_moves_and_renames(shoot, colours):
+    album = Album.open(shoot, encoder=colours)
+    album.mark("dated.jpg", "kept")
+    album.mark("undated.jpg", "rejected")
+    album.mark("same second.jpg", "rejected")
+    write_photo(shoot / "dated.jpg", 70, NOON, size=(30, 30))
+    write_photo(shoot / "undated.jpg", 90, keywords=["tagged elsewhere"])
+    (shoot / "same second.jpg").rename(shoot / "renamed.jpg")
+    expected = {"dated.jpg": 1, "undated.jpg": -1, "renamed.jpg": -1}
+    assert marks(shoot, colours) == expected
+    assert marks(shoot.rename(shoot.with_name("moved")), colours) == expected
+
+
+def test_another_photo_under_a_marked_name_is_unmarked(shoot, colours):
+    album = Album.open(shoot, encoder=colours)
+    album.mark("dated.jpg", "rejected")
+    album.mark("undated.jpg", "rejected")
+    archive = shoot.rename(shoot.with_name("archive"))
+    write_photo(shoot / "dated.jpg", 200, datetime(2025, 1, 1, 9))  # the camera's numbers start again
+    write_photo(shoot / "undated.jpg", 220)
+    assert marks(shoot, colours) == {}
+    Album.open(shoot, encoder=colours).mark("dated.jpg", "kept")
+    assert marks(archive, colours) == {"dated.jpg": -1, "undated.jpg": -1}
+
+
+def test_the_latest_mark_counts_after_a_move_and_back(shoot, colours):
+    Album.open(shoot, encoder=colours).mark("dated.jpg", "rejected")
+    away = shoot.rename(shoot.with_name("away"))
+    Album.open(away, encoder=colours).mark(away / "dated.jpg", None)
+    assert marks(away.rename(shoot), colours) == {}
+
+
+def test_an_open_album_sees_marks_made_elsewhere(shoot, colours):
+    first, second = (Album.open(shoot, encoder=colours) for _ in range(2))
+    assert not first.marks().any()
+    second.mark("DATED.JPG", "kept")
+    assert first.marks().tolist() == [1, 0, 0]
+    with pytest.raises(RankvizError, match="no photo"):
+        first.mark("missing.jpg", "kept")
+
+
+def test_a_forgotten_album_leaves_its_marks_but_no_names(shoot, colours):
+    Album.open(shoot, encoder=colours).mark("undated.jpg", "kept")
+    workspace = Workspace.default()
+    forget_album(workspace, shoot)
+    assert not any(b"undated" in file.read_bytes() for file in workspace.data.glob("user.db*"))
+    assert marks(shoot, colours) == {"undated.jpg": 1}
