@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rankviz.cli.terminal import Overwrite, Ray, check_output, progress_on_stderr, say
+from rankviz.cli.terminal import Overwrite, Ray, check_output, duration, progress_on_stderr, say
 from rankviz.errors import RankvizError
 
 if TYPE_CHECKING:
@@ -77,12 +77,15 @@ def evaluate(
         options=options,
         ray=ray,
     )
+    total = len(evaluation.cells)
+
+    def announce(result: object) -> None:
+        left = evaluation.forecast.left()
+        wait = f" ({'at least' if left.at_least else 'about'} {duration(left.seconds)} left)"
+        say(f"{len(evaluation.results)} of {total}: {repr(result)[1:-1]}{wait if left.seconds >= 1 else ''}")
+
     with progress_on_stderr() as step:
-        total = len(evaluation.cells)
-        report = evaluation.run(
-            step=step,
-            on_result=lambda result: say(f"{len(evaluation.results)} of {total}: {repr(result)[1:-1]}"),
-        )
+        report = evaluation.run(step=step, on_result=announce)
     for file, format in ((csv, "csv"), (latex, "tex"), (html, "html")):
         if file:
             report.save(file, format)

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -29,13 +30,16 @@ def say(message: str) -> None:
     print(over_progress + printable(message), file=sys.stderr)
 
 
+def duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds))).removeprefix("0:")
+
+
 def describe(status: Status) -> str:
     parts = [status.stage]
     if status.total:
         parts.append(f"{status.done:,.0f} of {status.total:,.0f} {status.unit}")
     if status.rate and status.seconds_left is not None:
-        minutes, seconds = divmod(round(status.seconds_left), 60)
-        parts += [f"{status.rate:,.1f} a second", f"{minutes}:{seconds:02} left"]
+        parts += [f"{status.rate:,.1f} a second", f"{duration(status.seconds_left)} left"]
     return " · ".join(parts)
 
 

@@ -14,6 +14,7 @@ from rankviz.encoders import DEFAULT_ENCODER, Encoder, EncoderLike, load_encoder
 from rankviz.encoders.custom import StoredEmbeddings
 from rankviz.errors import RankvizError
 from rankviz.evaluation.datasets import Dataset, load_dataset
+from rankviz.evaluation.forecast import Forecast
 from rankviz.evaluation.methods import METHODS, find_method
 from rankviz.evaluation.report import Report
 from rankviz.evaluation.results import Cell, Result
@@ -62,6 +63,7 @@ class Evaluation:
         )
         self.cells = self._cells(methods)
         self.running: Cell | None = None
+        self.forecast = Forecast(())
 
     @property
     def _study_settings(self) -> dict[str, Any]:
@@ -184,9 +186,11 @@ class Evaluation:
         self.recall()
         todo = [cell for cell in self.cells if not (done := self._results.get(_identity(cell))) or done.error]
         progress.begin("Evaluating", len(self.cells), "results", len(self.cells) - len(todo))
+        self.forecast = Forecast(todo)
         try:
             for result in self._suite.run(self._announced(todo), step):
                 self._results[_identity(result.cell)] = result
+                self.forecast.finished(result.cell)
                 if on_result:
                     on_result(result)
                 progress.advance()

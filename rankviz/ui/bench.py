@@ -94,7 +94,6 @@ class Bench:
 
     def _start(self, plan: Plan, *, recall_only: bool) -> None:
         def work(progress: Progress) -> None:
-            progress.begin("Reading the data sets")
             evaluation = self._evaluation(plan)
             evaluation.recall()
             with self.lock:

@@ -177,7 +177,7 @@ def evaluation(session: Session) -> Json:
             "stopping": running and bench.stopping,
             "plan": bench.plan,
             "error": job and job.error,
-            "status": job and asdict(job.progress.status),
+            "left": current and asdict(current.forecast.left(cell, bench.step.status.seconds_left)),
             "cell": cell and _cell_name(cell, _dataset(to_text(Path(cell.dataset)))["title"]),
             "step": cell and asdict(bench.step.status),
             "total": len(current.cells) if current else None,

@@ -14,11 +14,11 @@ let pollTimer;
 let latest = 0;
 let started = false;
 
-function headline({ running, stopping, error, total, finished, failed, status }) {
+function headline({ running, stopping, error, total, finished, failed, left }) {
   if (stopping) return "Stopping";
-  if (total === null) return running ? status.stage : error ? "This plan cannot run" : "Stopped";
+  if (total === null) return running ? "Reading the data sets" : error ? "This plan cannot run" : "Stopped";
   const count = `${number(finished)} of ${counted(total, "result")}`;
-  if (running) return status.seconds_left ? `${count} · about ${duration(status.seconds_left)} left` : count;
+  if (running) return left.seconds >= 1 ? `${count} · ${left.at_least ? "at least" : "about"} ${duration(left.seconds)} left` : count;
   if (finished + failed < total) return `Stopped at ${count}`;
   return failed ? count : total ? counted(total, "result") : "Nothing to run";
 }
