@@ -58,3 +58,12 @@ def test_rank_prints_the_order_and_a_saved_axis_repeats_it(few_samples, clip_wor
 def test_bad_input_gives_one_line(few_samples, clip_workspace, capsys, arguments, cause):
     message, rows, _ = run(capsys, "rank", few_samples, *arguments)
     assert cause in message and "\n" not in message and not rows
+
+
+def test_a_picked_photo_counts_under_a_stack_and_is_never_dropped_silently(
+    few_samples, clip_workspace, capsys
+):
+    shutil.copy(few_samples / "chelsea-01.jpg", few_samples / "twin.jpg")
+    picks = ("rank", few_samples, "--axis", "quality", "--pick", "chelsea-01.jpg", "--pick", "twin.jpg")
+    assert {row["path"] for row in run(capsys, *picks, "--stack")[1]} == {"chelsea-01.jpg", "twin.jpg"}
+    assert "chelsea-01.jpg, twin.jpg" in run(capsys, *picks, "--mark", "kept")[0]

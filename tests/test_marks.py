@@ -3,7 +3,8 @@ from datetime import datetime
 
 import numpy as np
 import pytest
-from photo_factory import write_photo
+from photo_factory import dng, write_photo
+from PIL import Image
 
 from rankviz import Album, RankvizError, Workspace
 from rankviz.album.storage import forget_album
@@ -86,4 +87,56 @@ def test_a_forgotten_album_leaves_its_marks_but_no_names(shoot, colours):
     workspace = Workspace.default()
     forget_album(workspace, shoot)
     assert not any(b"undated" in file.read_bytes() for file in workspace.data.glob("user.db*"))
+    assert marks(shoot, colours) == {"undated.jpg": 1}
+
+
+def test_a_rejected_duplicate_takes_its_mark_with_it(shoot, colours):
+    shutil.copy(shoot / "dated.jpg", shoot / "copy.jpg")
+    album = Album.open(shoot, encoder=colours)
+    album.mark("dated.jpg", "kept")
+    album.mark("copy.jpg", "rejected")
+    (shoot / "copy.jpg").unlink()
+    (shoot / "dated.jpg").rename(shoot / "best.jpg")
+    assert marks(shoot, colours) == {"best.jpg": 1}
+
+
+def test_marking_a_copy_leaves_the_original_alone(shoot, colours):
+    Album.open(shoot, encoder=colours).mark("dated.jpg", "kept")
+    copy = shutil.copytree(shoot, shoot.with_name("copy"))
+    assert marks(copy, colours) == {"dated.jpg": 1}
+    Album.open(copy, encoder=colours).mark("dated.jpg", "rejected")
+    assert marks(shoot.parent, colours) == {"shoot/dated.jpg": 1, "copy/dated.jpg": -1}
+
+
+def test_a_renumbered_burst_does_not_inherit_a_rejection(shoot, colours):
+    Album.open(shoot, encoder=colours).mark("dated.jpg", "rejected")
+    (shoot / "same second.jpg").replace(shoot / "dated.jpg")
+    assert marks(shoot, colours) == {}
+
+
+def test_a_mark_outlasts_one_change_after_another(shoot, colours):
+    Album.open(shoot, encoder=colours).mark("dated.jpg", "kept")
+    for level, (old, new) in enumerate([("dated.jpg", "second.jpg"), ("second.jpg", "third.jpg")]):
+        write_photo(shoot / old, level * 10, NOON)
+        assert marks(shoot, colours) == {old: 1}
+        (shoot / old).rename(shoot / new)
+        assert marks(shoot, colours) == {new: 1}
+
+
+def test_a_raw_file_and_its_jpeg_share_a_mark(shoot, colours):
+    scene = Image.new("RGB", (640, 480), "grey")
+    (shoot / "dated.dng").write_bytes(dng(scene, scene, dates={0x9003: "2024:05:01 12:00:00"}))
+    Album.open(shoot, encoder=colours).mark("dated.dng", "kept")
+    assert marks(shoot, colours) == {"dated.jpg": 1}
+    (shoot / "dated.jpg").unlink()
+    assert marks(shoot, colours) == {"dated.dng": 1}
+
+
+def test_rejecting_and_deleting_a_duplicate_spares_another_albums_original(shoot, colours):
+    downloads = shutil.copytree(shoot, shoot.with_name("downloads"))
+    Album.open(shoot, encoder=colours).mark("undated.jpg", "kept")
+    duplicates = Album.open(downloads, encoder=colours)
+    for name in ("dated.jpg", "undated.jpg"):
+        duplicates.mark(name, "rejected")
+    shutil.rmtree(downloads)
     assert marks(shoot, colours) == {"undated.jpg": 1}

@@ -92,6 +92,11 @@ class Catalog:
     def skipped(self) -> dict[str, str]:
         return self._skipped.copy()  # indexing may add to it while the caller reads
 
+    @property
+    def is_read(self) -> bool:
+        """Whether every readable file's content is known."""
+        return all(self._unreadable[photo] for photo, content in enumerate(self.contents) if not content)
+
     def file(self, photo: int) -> str:
         return self.prefix + self.paths[photo]
 

@@ -100,9 +100,10 @@ class Gatherer:
         catalog, typed = self._catalog(), os.fspath(name)
         place = catalog.photo_with(bytes.fromhex(typed)) if is_id(typed) else catalog.photo_at(typed)
         if place is None and (file := self._finder(self._folder, Path.cwd()).find(os.path.expanduser(typed))):
-            inside = Path(file).parent.resolve() / Path(file).name
-            paths = (str(path).removeprefix(catalog.prefix).replace(os.sep, "/") for path in (file, inside))
-            place = next((found for found in map(catalog.photo_at, paths) if found is not None), None)
+            shown_as = {raw: jpeg for jpeg, raw in catalog.listing.companions.items()}
+            for spelling in (file, os.path.realpath(file)):
+                path = spelling.removeprefix(catalog.prefix).replace(os.sep, "/")
+                place = catalog.photo_at(shown_as.get(path, path)) if place is None else place
         if place is None:
             raise RankvizError(f"There is no photo “{typed}” in this album.")
         return place

@@ -155,6 +155,10 @@ class Ranking:
         stacks = Stacks(self, numbers, numbers[kept], np.bincount(numbers)[numbers[kept]])
         return replace(self, rows=self.rows[kept], scores=self.scores[kept], stacks=stacks)
 
+    @property
+    def unfolded(self) -> Ranking:
+        return self.stacks.unfolded if self.stacks else self
+
     def marks(self) -> np.ndarray:
         """For each of the catalog's photos: 1 if kept, −1 if rejected, else 0."""
         return self.marked.of(self.catalog) if self.marked else np.zeros(len(self.catalog.paths), np.int8)
@@ -189,21 +193,21 @@ class Ranking:
         return (axis.name, axis.low_name, axis.high_name) if isinstance(axis, Axis) else ("", "low", "high")
 
     @functools.cached_property
-    def _faceless_photos(self) -> np.ndarray:
+    def faceless_photos(self) -> np.ndarray:
         without = self.vectors.looked_at & (True if self.passing is None else self.passing)
         without[self.vectors.owners] = False
         return np.flatnonzero(without)
 
     @property
     def faceless_count(self) -> int:
-        return len(self._faceless_photos)
+        return len(self.faceless_photos)
 
     @functools.cached_property
     def faceless(self) -> list[RankedPhoto]:
         """On an axis of faces, the photos that show none. They have no score and no percentile."""
         contents, paths = self.catalog.contents, self.catalog.paths
         return [
-            RankedPhoto((contents[p] or b"").hex(), paths[p], 0, 0) for p in self._faceless_photos.tolist()
+            RankedPhoto((contents[p] or b"").hex(), paths[p], 0, 0) for p in self.faceless_photos.tolist()
         ]
 
     def faces_of(self, id: str) -> list[Box]:

@@ -10,7 +10,7 @@ import typer
 from rankviz.cli.albums import report_skipped
 from rankviz.cli.exports import Exports
 from rankviz.cli.terminal import EncoderName, Exact, Folder, Overwrite, Ray, progress_on_stderr, say
-from rankviz.errors import RankvizError
+from rankviz.errors import RankvizError, some_of
 
 app = typer.Typer()
 Range = tuple[float, float]
@@ -118,6 +118,10 @@ def rank(
     if narrowed != Filter() or stack:
         say(f"{len(ranking):,} of {len(album):,} photos are ranked.")
     paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None
+    if paths:
+        ranking = ranking.unfolded  # a picked photo counts wherever it lies in a stack
+        if unranked := sorted(set(paths) - set(ranking.paths)):
+            raise RankvizError(f"Not ranked, for want of a face or by a filter: {some_of(unranked)}.")
     selection = ranking.select(between=between, top=top, spread=spread, paths=paths)
     exports.write(selection)
     if exports.any and sys.stdout.isatty():  # thousands of rows would bury what was written

@@ -17,7 +17,6 @@ from rankviz.export.shot import Outcome
 from rankviz.jobs import Progress
 from rankviz.ui.endpoints import FileKey, Percentile, Text, action, query
 from rankviz.ui.exporting import Export
-from rankviz.ui.narrowing import unfolded
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json
 
@@ -42,9 +41,9 @@ def _select(session: Session, part: Part) -> Selection:
     if part.kind == "selection":
         catalog = ranking.catalog
         photos = (catalog.photo_keyed[key] for key in part.files if key in catalog.photo_keyed)
-        return unfolded(ranking).select(paths=[catalog.paths[photo] for photo in photos])
+        return ranking.unfolded.select(paths=[catalog.paths[photo] for photo in photos])
     if part.kind == "kept":
-        whole = unfolded(ranking)
+        whole = ranking.unfolded
         return Selection(whole, np.flatnonzero(whole.marks()[whole.photos] > 0))
     return ranking.select(
         between=part.between if part.kind == "range" else (0, 100),
@@ -76,7 +75,13 @@ def _start(session: Session, kind: str, work: Callable[[Export, Progress], Outco
 
 @action
 def count_export(session: Session, part: Part) -> Json:
-    return {"count": len(_select(session, part)), "star_cuts": STAR_CUTS}
+    ranking = session.order().ranking
+    catalog, faceless = ranking.catalog, ranking.faceless_photos
+    if part.kind == "selection":
+        faceless = faceless[np.isin(faceless, [catalog.photo_keyed.get(key, -1) for key in part.files])]
+    elif part.kind == "kept":
+        faceless = faceless[ranking.marks()[faceless] > 0]
+    return {"count": len(_select(session, part)), "faceless": len(faceless), "star_cuts": STAR_CUTS}
 
 
 @action

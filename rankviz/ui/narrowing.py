@@ -113,7 +113,3 @@ class Narrowing:
         if self.stack and (stacks := self._stacks) and stacks[0] is catalog:
             return ranking.folded(stacks[1])
         return ranking
-
-
-def unfolded(ranking: Ranking) -> Ranking:
-    return ranking.stacks.unfolded if ranking.stacks else ranking

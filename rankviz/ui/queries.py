@@ -13,7 +13,6 @@ from rankviz.axes.axis import Axis
 from rankviz.errors import RankvizError, printable
 from rankviz.ui import figures, folders
 from rankviz.ui.endpoints import FileKey, Index, PhotoId, Text, endpoint, query
-from rankviz.ui.narrowing import unfolded
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json, photo
 
@@ -127,7 +126,7 @@ def distribution(session: Session) -> Json:
 def comparison(session: Session, x: Text, y: Text) -> Json:
     first, second = chosen_axis(session, x), chosen_axis(session, y)
     # Each axis would put another photo on top of a stack, so the first one decides.
-    compared = _ranking(session, first).against(unfolded(_ranking(session, second)))
+    compared = _ranking(session, first).against(_ranking(session, second).unfolded)
     shared = len(compared.positions)
     summary = f"Rank correlation (SRCC) {compared.srcc:.2f} over {shared:,} photos."
     return {

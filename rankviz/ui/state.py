@@ -15,7 +15,6 @@ from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import printable
 from rankviz.ui import folders
 from rankviz.ui.endpoints import MAX_UPLOAD_BYTES, query
-from rankviz.ui.narrowing import unfolded
 from rankviz.ui.records import Order, Pinned
 from rankviz.ui.session import Session
 
@@ -123,7 +122,7 @@ def _narrowing(session: Session, ranking: Ranking) -> Json:
         "wanted": msgspec.structs.asdict(narrowing.wanted),
         "filtering": narrowing.filtering,
         "axis_name": printable(axis.title) if isinstance(axis, Axis) else None,
-        "passing": len(unfolded(ranking)),
+        "passing": len(ranking.unfolded),
         "stack": narrowing.stack,
         "folded": ranking.stacks is not None,
         "marks_pending": narrowing.marks_pending,

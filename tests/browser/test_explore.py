@@ -177,6 +177,9 @@ def test_dropped_photos_become_an_album_and_faces_are_set_apart(screen, sample, 
 
     page.get_by_text("No face (1)").click()
     expect(screen.at(0)).to_have_attribute("title", "rocket-01.jpg")
+    screen.at(0).click(modifiers=["Control"])
+    page.click("#selection-export")
+    expect(page.locator("#export-faceless")).to_contain_text("Leaves out 1 photo with no face")
 
 
 def test_a_phone_needs_no_sideways_scrolling(screen, cats):

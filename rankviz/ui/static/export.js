@@ -50,6 +50,8 @@ async function drawForm() {
   if (!answer || turn !== latest) return;
   cuts().forEach((input, index) => (input.defaultValue = answer.star_cuts[index]));
   $("#export-go").textContent = `${format === "sidecars" ? "Preview for" : "Export"} ${counted(answer.count, "photo")}`;
+  $("#export-faceless").textContent = answer.faceless
+    ? `Leaves out ${counted(answer.faceless, "photo")} with no face. To include them, sort by the whole photo.` : "";
   $("#export-go").disabled = !answer.count;
 }
 
