@@ -33,15 +33,12 @@ class Fitter:
 
     def posterior(self, evidence: Evidence) -> estimator.Posterior:
         evidence.check()
-        vocabulary = self._gatherer.vocabulary
+        vocabulary = self._gatherer.vocabulary  # slow the first time, so not under the lock
         with _one_at_a_time:
-            return self._posterior(evidence, vocabulary)
-
-    def _posterior(self, evidence: Evidence, vocabulary: np.ndarray | None) -> estimator.Posterior:
-        population, last = self._population(evidence.view, len(evidence.vectors[0])), self._last
-        if not last or last[0] is not evidence or last[1] is not population:
-            observations = evidence.observations(vocabulary, self.album_key)
-            self._last = last = evidence, population, estimator.fit(observations, population)
+            population, last = self._population(evidence.view, len(evidence.vectors[0])), self._last
+            if not last or last[0] is not evidence or last[1] is not population:
+                observations = evidence.observations(vocabulary, self.album_key)
+                self._last = last = evidence, population, estimator.fit(observations, population)
         return last[2]
 
     def suggest_names(self, evidence: Evidence, count: int) -> list[tuple[str, str]]:

@@ -43,6 +43,10 @@ def _tidied(prompt: str) -> str:
     return printable(" ".join(prompt.split()))
 
 
+def _named_exactly(catalog: Catalog, typed: str) -> int | None:
+    return catalog.photo_with(bytes.fromhex(typed)) if is_id(typed) else catalog.photo_at(typed)
+
+
 class Gatherer:
     def __init__(
         self, folder: Path, catalog: Callable[[], Catalog], store: Store, encoder: Encoder, exact: bool
@@ -98,7 +102,7 @@ class Gatherer:
     def photo(self, name: PhotoName) -> int:
         """The place in the catalog of the file that an id or a typed path names."""
         catalog, typed = self._catalog(), os.fspath(name)
-        place = catalog.photo_with(bytes.fromhex(typed)) if is_id(typed) else catalog.photo_at(typed)
+        place = _named_exactly(catalog, typed)
         if place is None and (file := self._finder(self._folder, Path.cwd()).find(os.path.expanduser(typed))):
             shown_as = {raw: jpeg for jpeg, raw in catalog.listing.companions.items()}
             for spelling in (file, os.path.realpath(file)):
@@ -110,7 +114,7 @@ class Gatherer:
 
     def _embedded(self, photo: PhotoName, view: View) -> tuple[Catalog, int]:
         catalog, typed = self._catalog(), os.fspath(photo)
-        place = catalog.photo_with(bytes.fromhex(typed)) if is_id(typed) else catalog.photo_at(typed)
+        place = _named_exactly(catalog, typed)
         if place is not None and catalog.vectors(self._encoder, view, self._exact).looked_at[place]:
             return catalog, place
         if place is not None:

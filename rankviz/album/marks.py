@@ -91,14 +91,14 @@ class Marks:
         stored = self._database.query("SELECT * FROM marks ORDER BY number")
         rows = [_Row(mark, number, _File(*file)) for mark, number, *file in stored]
         settled = bool(rows) and catalog.is_read
-        self._matched_for, (self._matched, changed) = now, _match(rows, catalog)
+        self._matched, changed = _match(rows, catalog)
+        self._matched_for = now
         # Noting each move or edit lets a mark outlast the next one too.
         if changed and settled:
-            rows_of = {photo: (self._matched[photo], file) for photo, file in changed.items()}
             own = {
-                p: (row.mark, file)
-                for p, (row, file) in rows_of.items()
-                if not _is_borrowed(catalog, row, file)
+                photo: (self._matched[photo].mark, file)
+                for photo, file in changed.items()
+                if not _is_borrowed(catalog, self._matched[photo], file)
             }
             with suppress(sqlite3.OperationalError):  # a full disk must not hide the marks
                 self._write(catalog, own)

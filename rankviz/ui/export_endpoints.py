@@ -11,6 +11,7 @@ import numpy as np
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
 
+from rankviz.album.ranking import Ranking
 from rankviz.album.selection import STAR_CUTS, Selection
 from rankviz.errors import RankvizError, printable
 from rankviz.export.shot import Outcome
@@ -33,18 +34,21 @@ class Part(msgspec.Struct, forbid_unknown_fields=True):
     files: tuple[FileKey, ...] = ()
 
 
+def _picked(ranking: Ranking, part: Part) -> np.ndarray | None:
+    """Places in the catalog, if the part names its photos one by one."""
+    if part.kind == "selection":
+        keyed = ranking.catalog.photo_keyed
+        return np.array([keyed[key] for key in part.files if key in keyed], int)
+    return np.flatnonzero(ranking.marks() > 0) if part.kind == "kept" else None
+
+
 def _select(session: Session, part: Part) -> Selection:
     ranking = session.order().ranking
     if part.kind in ("range", "top"):
         _need_axis(session)
     # Photos that were picked one by one count wherever they lie in a stack.
-    if part.kind == "selection":
-        catalog = ranking.catalog
-        photos = (catalog.photo_keyed[key] for key in part.files if key in catalog.photo_keyed)
-        return ranking.unfolded.select(paths=[catalog.paths[photo] for photo in photos])
-    if part.kind == "kept":
-        whole = ranking.unfolded
-        return Selection(whole, np.flatnonzero(whole.marks()[whole.photos] > 0))
+    if (picked := _picked(ranking, part)) is not None:
+        return Selection(ranking.unfolded, np.flatnonzero(np.isin(ranking.unfolded.photos, picked)))
     return ranking.select(
         between=part.between if part.kind == "range" else (0, 100),
         top=part.count if part.kind == "top" else None,
@@ -76,11 +80,9 @@ def _start(session: Session, kind: str, work: Callable[[Export, Progress], Outco
 @action
 def count_export(session: Session, part: Part) -> Json:
     ranking = session.order().ranking
-    catalog, faceless = ranking.catalog, ranking.faceless_photos
-    if part.kind == "selection":
-        faceless = faceless[np.isin(faceless, [catalog.photo_keyed.get(key, -1) for key in part.files])]
-    elif part.kind == "kept":
-        faceless = faceless[ranking.marks()[faceless] > 0]
+    faceless = ranking.faceless_photos
+    if (picked := _picked(ranking, part)) is not None:
+        faceless = np.intersect1d(faceless, picked)
     return {"count": len(_select(session, part)), "faceless": len(faceless), "star_cuts": STAR_CUTS}
 
 
