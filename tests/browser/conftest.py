@@ -61,8 +61,8 @@ class Screen:
 
     def open(self, folder):
         self.show_opener()
-        self.page.fill("#folder", str(folder))
-        self.page.press("#folder", "Enter")
+        self.type("#folder", str(folder))
+        self.page.keyboard.press("Enter")
         expect(self.page.locator("#album-name")).to_have_text(folder.name)
         self.wait_for_work()
         if self.page.locator("#clear").is_enabled():
@@ -78,9 +78,19 @@ class Screen:
         reply.value.finished()
         self.page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 50))")
 
+    def type(self, box, text):
+        """Replaces what the box holds, key by key."""
+        self.page.click(box)
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.press("Backspace")
+        self.page.keyboard.type(text)
+        expect(self.page.locator(box)).to_have_value(text)
+
     def type_words(self, low, high):
-        for box, words in (("#low-text", low), ("#high-text", high)):
-            self.do("set_words", lambda box=box, words=words: self.page.fill(box, words))
+        self.type("#low-text", low)
+        self.type("#high-text", high)
+        self.page.keyboard.press("Enter")
+        expect(self.page.locator("#axis-title")).to_contain_text(f"{low} → {high}")
 
     def drop(self, selector, *files):
         transfer = self.page.evaluate_handle(

@@ -89,7 +89,7 @@ export function startEnds() {
     box.oninput = sendWordsSoon;
     box.addEventListener("focus", () => ask("warm_up"), { once: true });
     box.onchange = sendWords;
-    box.onkeydown = (event) => event.key === "Enter" && sendWords();
+    box.addEventListener("keydown", (event) => event.key === "Enter" && sendWords());
     watch(({ draft }) => draft[end], () => drawExamples(end, state.draft[end]));
   }
   for (const action of ["undo", "redo", "swap", "clear"]) $(`#${action}`).onclick = () => act(action);
