@@ -98,16 +98,13 @@ def test_the_owners_other_photos_are_out_of_reach(visitors, tmp_path, colours):
 
 def test_every_endpoint_that_reaches_the_server_is_refused(visitors):
     guest = Guest(visitors)
-    closed = {(kind, name) for kind, name in ENDPOINTS if name not in hosting.OPEN_TO_VISITORS[kind]}
+    closed = {key for key, endpoint in ENDPOINTS.items() if not endpoint.visitors}
     assert {name for _, name in closed} == {
         "open", "folders", "add_datasets", "forget_dataset", "check_encoder",
         "export_copies", "plan_sidecars", "write_sidecars", "storage", "forget_album", "clear_cache",
     }  # fmt: skip
     for kind, name in closed:
         assert (guest.get(name) if kind == "query" else guest.do(name)).status_code == 403
-    assert all(
-        (kind, name) in ENDPOINTS for kind, names in hosting.OPEN_TO_VISITORS.items() for name in names
-    )
 
 
 @pytest.mark.parametrize(

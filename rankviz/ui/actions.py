@@ -12,7 +12,7 @@ from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
 from rankviz.photos.files import PHOTO_SUFFIXES, suffix_of
 from rankviz.ui.draft import Draft
-from rankviz.ui.endpoints import End, Index, Percentile, PhotoId, Text, action, endpoint
+from rankviz.ui.endpoints import End, Index, Percentile, PhotoId, Text, endpoint
 from rankviz.ui.folders import from_text
 from rankviz.ui.records import Refining
 from rankviz.ui.session import Session
@@ -41,17 +41,17 @@ def open_folder(session: Session, folder: Text) -> None:
     session.open(from_text(folder))
 
 
-@action
+@endpoint("action", visitors=True)
 def open_sample(session: Session) -> None:
     session.open_sample()
 
 
-@action
+@endpoint("action", visitors=True)
 def begin_upload(session: Session) -> None:
     session.upload_folder = None
 
 
-@endpoint("upload", "photo")
+@endpoint("upload", "photo", visitors=True)
 def upload_photo(session: Session, data: bytes, name: Text) -> None:
     if suffix_of(name) not in PHOTO_SUFFIXES:
         raise RankvizError(f"{name} is not a photo, so it was left out.")
@@ -59,19 +59,19 @@ def upload_photo(session: Session, data: bytes, name: Text) -> None:
     session.workspace.keep_upload(name, data, session.upload_folder)
 
 
-@action
+@endpoint("action", visitors=True)
 def open_upload(session: Session) -> None:
     if session.upload_folder is None:
         raise RankvizError("None of those files is a photo. Drop JPEG, HEIC, PNG or similar files.")
     session.open(session.upload_folder)
 
 
-@action
+@endpoint("action", visitors=True)
 def stop(session: Session) -> None:
     session.stop()
 
 
-@action
+@endpoint("action", visitors=True)
 def resume(session: Session) -> None:
     session.index(scan=True)
 
@@ -91,12 +91,12 @@ def _set_examples(session: Session, end: End, examples: tuple[Example, ...]) -> 
     session.edit(replace(evidence, low=examples) if end == "low" else replace(evidence, high=examples))
 
 
-@action
+@endpoint("action", visitors=True)
 def add_example(session: Session, end: End, id: PhotoId, face: Index | None = None) -> None:
     _add(session, end, session.album.example(id, session.draft.evidence.view, face))
 
 
-@endpoint("upload", "example")
+@endpoint("upload", "example", visitors=True)
 def upload_example(session: Session, data: bytes, name: Text, end: End) -> None:
     album = album_with_model(session)
     from rankviz.photos.decode import THUMBNAIL_SIDE, UnreadablePhoto, decode
@@ -108,12 +108,12 @@ def upload_example(session: Session, data: bytes, name: Text, end: End) -> None:
     _add(session, end, album.example(session.workspace.keep_upload(name, data), session.draft.evidence.view))
 
 
-@action
+@endpoint("action", visitors=True)
 def remove_example(session: Session, end: End, index: Index) -> None:
     _set_examples(session, end, without_item(getattr(session.draft.evidence, end), index))
 
 
-@action
+@endpoint("action", visitors=True)
 def set_words(session: Session, low: Text, high: Text) -> None:
     """The two boxes hold the first pair of prompts."""
     evidence = session.draft.evidence
@@ -122,7 +122,7 @@ def set_words(session: Session, low: Text, high: Text) -> None:
         session.edit(replace(evidence, prompts=(*first, *evidence.prompts[1:])))
 
 
-@endpoint("upload", "labels")
+@endpoint("upload", "labels", visitors=True)
 def upload_labels(session: Session, data: bytes, name: Text) -> None:
     album = session.album
 
@@ -137,7 +137,7 @@ def upload_labels(session: Session, data: bytes, name: Text) -> None:
     session.index(first=fit_labels)
 
 
-@action
+@endpoint("action", visitors=True)
 def forget(
     session: Session, kind: Literal["start", "labels", "prompt", "answers", "placements"], index: Index = 0
 ) -> None:
@@ -152,23 +152,23 @@ def forget(
     session.edit(without[kind])
 
 
-@action
+@endpoint("action", visitors=True)
 def swap(session: Session) -> None:
     session.adopt(replace(session.draft, axis=session.draft.axis.swapped()))
 
 
-@action
+@endpoint("action", visitors=True)
 def clear(session: Session) -> None:
     session.adopt(Draft.blank(session.encoder.name))
 
 
-@action
+@endpoint("action", visitors=True)
 def undo(session: Session) -> None:
     session.history.undo()
     session.draft_changed()
 
 
-@action
+@endpoint("action", visitors=True)
 def redo(session: Session) -> None:
     session.history.redo()
     session.draft_changed()
@@ -177,7 +177,7 @@ def redo(session: Session) -> None:
 # Faces
 
 
-@action
+@endpoint("action", visitors=True)
 def set_view(session: Session, view: View) -> None:
     if view != session.draft.evidence.view:
         evidence, session.notice = session.album.gatherer.in_view(session.draft.evidence, view)
@@ -190,12 +190,12 @@ def _keep_direction(session: Session, face: FaceRule, chosen: dict[str, int]) ->
     session.adopt(replace(draft, axis=replace(draft.axis, evidence=evidence)))
 
 
-@action
+@endpoint("action", visitors=True)
 def set_face_rule(session: Session, face: FaceRule) -> None:
     _keep_direction(session, face, session.draft.evidence.chosen_faces)
 
 
-@action
+@endpoint("action", visitors=True)
 def choose_face(session: Session, id: PhotoId, face: Index) -> None:
     evidence = session.draft.evidence
     _keep_direction(session, evidence.face, evidence.chosen_faces | {id: face})
@@ -204,7 +204,7 @@ def choose_face(session: Session, id: PhotoId, face: Index) -> None:
 # Refining
 
 
-@action
+@endpoint("action", visitors=True)
 def next_pair(session: Session) -> None:
     refiner = session.album.refine(_ranked_axis(session), among=(among := _among(session)))
     session.refining = Refining(refiner, refiner.next_photos(), among)
@@ -231,7 +231,7 @@ def _refining(session: Session) -> Refining:
     return refining
 
 
-@action
+@endpoint("action", visitors=True)
 def answer(session: Session, choice: Literal["left", "right", "same", "skip"]) -> None:
     """`choice` names the photo that is more so."""
     refining = _refining(session)
@@ -245,7 +245,7 @@ def answer(session: Session, choice: Literal["left", "right", "same", "skip"]) -
         refining.pair = refining.refiner.next_photos()
 
 
-@action
+@endpoint("action", visitors=True)
 def take_back_answer(session: Session) -> None:
     refining, evidence = _refining(session), session.draft.evidence
     if refining.answered:
@@ -253,7 +253,7 @@ def take_back_answer(session: Session) -> None:
         refining.pair = refining.answered.pop()
 
 
-@action
+@endpoint("action", visitors=True)
 def place(session: Session, id: PhotoId, percentile: Percentile) -> None:
     refiner = session.album.refine(_ranked_axis(session), among=_among(session))
     session.adopt(Draft(refiner.place(id, percentile)), fitted=True)

@@ -2,34 +2,38 @@
 
 from dataclasses import replace
 
+from starlette.responses import Response
+
 from rankviz.axes.axis import Axis
 from rankviz.errors import RankvizError
 from rankviz.ui.actions import album_with_model, without_item
 from rankviz.ui.draft import Draft
-from rankviz.ui.endpoints import Index, Text, action, endpoint
+from rankviz.ui.endpoints import Index, Text, endpoint
+from rankviz.ui.queries import download
 from rankviz.ui.records import Pinned
 from rankviz.ui.session import Session
+from rankviz.ui.state import Json
 
 MAX_PINNED = 12
 
 
-@action
+@endpoint("action", visitors=True)
 def use_usual_encoder(session: Session) -> None:
     session.use_encoder(session.usual_encoder.name)
 
 
-@action
+@endpoint("action", visitors=True)
 def use_preset(session: Session, name: Text) -> None:
     session.adopt(Draft(album_with_model(session).preset(name)))
 
 
-@action
+@endpoint("action", visitors=True)
 def use_saved(session: Session, name: Text) -> None:
     session.use_encoder_of(axis := session.workspace.axes.get(name))
     session.adopt(Draft(session.album.checked(axis)))
 
 
-@action
+@endpoint("action", visitors=True)
 def save(session: Session, name: Text, overwrite: bool = False) -> None:
     if name in session.workspace.axes and not overwrite:
         raise RankvizError(f"An axis named “{name}” exists. Choose another name.")
@@ -38,12 +42,12 @@ def save(session: Session, name: Text, overwrite: bool = False) -> None:
     session.refit_when_indexed()
 
 
-@action
+@endpoint("action", visitors=True)
 def delete_saved(session: Session, name: Text) -> None:
     session.workspace.axes.delete(name)
 
 
-@endpoint("upload", "axis")
+@endpoint("upload", "axis", visitors=True)
 def import_axis(session: Session, data: bytes, name: Text) -> None:
     session.use_encoder_of(axis := Axis.from_json(data))
     axis, saved = session.album.checked(axis), session.workspace.axes
@@ -51,7 +55,7 @@ def import_axis(session: Session, data: bytes, name: Text) -> None:
     session.adopt(Draft(saved.add(axis, axis.name or name.removesuffix(".json"))))
 
 
-@action
+@endpoint("action", visitors=True)
 def pin(session: Session) -> None:
     if any(pinned.axis is session.axis for pinned in session.sheet):
         raise RankvizError("This axis is on the sheet already.")
@@ -61,11 +65,29 @@ def pin(session: Session) -> None:
     session.refit_when_indexed()
 
 
-@action
+@endpoint("action", visitors=True)
 def unpin(session: Session, index: Index) -> None:
     session.set_sheet(list(without_item(session.sheet, index)))
 
 
-@action
+@endpoint("action", visitors=True)
 def use_pinned(session: Session, index: Index) -> None:
     session.adopt(Draft(session.pinned_axis(index)))
+
+
+@endpoint("query", "axis", visitors=True)
+def export_axis(session: Session, name: Text) -> Response:
+    axis = session.workspace.axes.get(name)
+    return download(axis.to_json(), f"{axis.name}.json")
+
+
+@endpoint("query", locks=False, visitors=True)
+def suggestions(session: Session) -> list[Json]:
+    return [{"low": low, "high": high} for low, high in session.album.suggest_names(session.draft.evidence)]
+
+
+@endpoint("query", locks=False, visitors=True)
+def warm_up(session: Session) -> None:
+    """Loads the text model while the user is still typing."""
+    if session.encoder.has_text and not session.busy and session.encoder.downloaded:
+        session.encoder.embed_text(["a photo"])

@@ -13,7 +13,7 @@ from rankviz.encoders import PAPER_ENCODERS, load_encoder
 from rankviz.errors import RankvizError, printable
 from rankviz.ui.bench import SAMPLE, Plan
 from rankviz.ui.draft import Draft
-from rankviz.ui.endpoints import PhotoId, Text, action, endpoint
+from rankviz.ui.endpoints import PhotoId, Text, endpoint
 from rankviz.ui.folders import from_text, to_text
 from rankviz.ui.queries import FOREVER, download
 from rankviz.ui.session import Session
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from rankviz.evaluation.report import Report
     from rankviz.evaluation.results import Cell
 
-unlocked_query = endpoint("query", locks=False)
-unlocked_action = endpoint("action", locks=False)
 
 _SETTING_HINTS = {
     "samples": "Labelled photos to learn from",
@@ -43,7 +41,7 @@ _SETTING_HINTS = {
 # Choosing
 
 
-@unlocked_query
+@endpoint("query", locks=False, visitors=True)
 def evaluation_choices(session: Session) -> Json:
     from rankviz.evaluation.datasets import DATASETS
     from rankviz.evaluation.methods import METHODS, RankSettings
@@ -113,7 +111,7 @@ def _setting(field: msgspec.inspect.Field) -> Json:
     }
 
 
-@unlocked_action
+@endpoint("action", locks=False)
 def add_datasets(session: Session, path: Text, name: Text = "") -> Json:
     """`path` is the folder of the known data set `name`, or a label file, or a folder to look through."""
     from rankviz.evaluation.datasets import DATASETS, find_datasets, load_dataset
@@ -135,12 +133,12 @@ def add_datasets(session: Session, path: Text, name: Text = "") -> Json:
     return {"added": added}
 
 
-@unlocked_action
+@endpoint("action", locks=False)
 def check_encoder(session: Session, name: Text) -> Json:
     return {"name": load_encoder(name).name}
 
 
-@unlocked_action
+@endpoint("action", locks=False)
 def forget_dataset(session: Session, spec: Text) -> Json:
     with (bench := session.bench).lock:
         bench.set_datasets([other for other in bench.datasets if other != spec])
@@ -150,19 +148,19 @@ def forget_dataset(session: Session, spec: Text) -> Json:
 # Running
 
 
-@unlocked_action
+@endpoint("action", locks=False, visitors=True)
 def evaluate(session: Session, plan: Plan) -> Json:
     session.bench.run(plan)
     return evaluation(session)
 
 
-@unlocked_action
+@endpoint("action", locks=False, visitors=True)
 def stop_evaluation(session: Session) -> Json:
     session.bench.stop()
     return evaluation(session)
 
 
-@unlocked_query
+@endpoint("query", locks=False, visitors=True)
 def evaluation(session: Session) -> Json:
     """How far the run is. Its `version` changes whenever the results do."""
     with (bench := session.bench).lock:
@@ -200,7 +198,7 @@ def _report(session: Session) -> "Report":
     return current.report()
 
 
-@unlocked_query
+@endpoint("query", locks=False, visitors=True)
 def evaluation_results(session: Session) -> Json:
     if (current := session.bench.evaluation) is None:  # a new run began after the page last asked
         return {"html": "", "failed": [], "axes": []}
@@ -218,14 +216,14 @@ def evaluation_results(session: Session) -> Json:
     }
 
 
-@unlocked_query
+@endpoint("query", locks=False, visitors=True)
 def evaluated_photo(session: Session, id: PhotoId) -> Response:
     if not (jpeg := session.workspace.store.thumbnail(bytes.fromhex(id))):
         raise RankvizError("That photo is not indexed.")
     return Response(jpeg, 200, {"Cache-Control": FOREVER}, "image/jpeg")
 
 
-@unlocked_query
+@endpoint("query", locks=False, visitors=True)
 def evaluation_file(session: Session, format: Literal["csv", "tex", "html"]) -> Response:
     return download(_report(session).render(format), f"rankviz-evaluation.{format}")
 
@@ -239,7 +237,7 @@ def _fitted(session: Session, key: str) -> tuple[Axis, str]:
     raise RankvizError("That result is not in the last run. Reload the page.")
 
 
-@action
+@endpoint("action", visitors=True)
 def open_result(session: Session, key: Text) -> None:
     axis, folder = _fitted(session, key)
     # Unlike an imported file's, this encoder's name comes from the user's own plan.
@@ -249,6 +247,6 @@ def open_result(session: Session, key: Text) -> None:
     session.adopt(Draft(axis))
 
 
-@unlocked_action
+@endpoint("action", locks=False, visitors=True)
 def save_result(session: Session, key: Text) -> Json:
     return {"name": session.workspace.axes.add(_fitted(session, key)[0]).name}

@@ -28,12 +28,17 @@ class Endpoint:
     function: Callable[..., Any]
     schema: type[msgspec.Struct]
     locks: bool  # whether it runs under the session's lock
+    visitors: bool  # whether a hosted app's visitors may call it
 
 
 ENDPOINTS: dict[tuple[Kind, str], Endpoint] = {}
 
 
-def endpoint(kind: Kind, name: str = "", *, locks: bool = True) -> Callable[[Callable[..., Any]], Any]:
+def endpoint(
+    kind: Kind, name: str = "", *, locks: bool = True, visitors: bool = False
+) -> Callable[[Callable[..., Any]], Any]:
+    """Only the owner may call it, unless `visitors` says otherwise."""
+
     def register(function: Callable[..., Any]) -> Callable[..., Any]:
         types = get_type_hints(function, include_extras=True)
         fields = [
@@ -42,11 +47,7 @@ def endpoint(kind: Kind, name: str = "", *, locks: bool = True) -> Callable[[Cal
             if field not in _GIVEN_BY_THE_SERVER
         ]
         schema = msgspec.defstruct(function.__name__, fields, forbid_unknown_fields=True)
-        ENDPOINTS[kind, name or function.__name__] = Endpoint(function, schema, locks)
+        ENDPOINTS[kind, name or function.__name__] = Endpoint(function, schema, locks, visitors)
         return function
 
     return register
-
-
-action = endpoint("action")
-query = endpoint("query")

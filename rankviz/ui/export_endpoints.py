@@ -16,7 +16,7 @@ from rankviz.album.selection import STAR_CUTS, Selection
 from rankviz.errors import RankvizError, printable
 from rankviz.export.shot import Outcome
 from rankviz.jobs import Progress
-from rankviz.ui.endpoints import FileKey, Percentile, Text, action, query
+from rankviz.ui.endpoints import FileKey, Percentile, Text, endpoint
 from rankviz.ui.exporting import Export
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json
@@ -77,7 +77,7 @@ def _start(session: Session, kind: str, work: Callable[[Export, Progress], Outco
     session.export = Export(kind, work)
 
 
-@action
+@endpoint("action", visitors=True)
 def count_export(session: Session, part: Part) -> Json:
     ranking = session.order().ranking
     faceless = ranking.faceless_photos
@@ -86,7 +86,7 @@ def count_export(session: Session, part: Part) -> Json:
     return {"count": len(_select(session, part)), "faceless": len(faceless), "star_cuts": STAR_CUTS}
 
 
-@action
+@endpoint("action", visitors=True)
 def export_download(
     session: Session,
     part: Part,
@@ -118,7 +118,7 @@ def export_download(
     _start(session, format, work)
 
 
-@query
+@endpoint("query", visitors=True)
 def exported(session: Session, token: Text) -> Response:
     export = session.export
     if not (export and export.token == token and export.finished and export.file):
@@ -132,19 +132,19 @@ def exported(session: Session, token: Text) -> Response:
     )
 
 
-@action
+@endpoint("action", visitors=True)
 def stop_export(session: Session) -> None:
     if session.export:
         session.export.job.progress.cancel()
 
 
-@action
+@endpoint("action", visitors=True)
 def dismiss_export(session: Session) -> None:
     if session.export and not session.export.job.running:
         session.drop_export()
 
 
-@action
+@endpoint("action")
 def export_copies(
     session: Session, part: Part, folder: Text, stars: Cuts | None = None, replace_ratings: bool = False
 ) -> None:
@@ -156,7 +156,7 @@ def export_copies(
     )
 
 
-@action
+@endpoint("action")
 def plan_sidecars(session: Session, part: Part, stars: Cuts, replace_ratings: bool = False) -> None:
     selection = _to_export(session, part, stars)
 
@@ -166,7 +166,7 @@ def plan_sidecars(session: Session, part: Part, stars: Cuts, replace_ratings: bo
     _start(session, "plan", work)
 
 
-@action
+@endpoint("action")
 def write_sidecars(session: Session, token: Text) -> None:
     """`token` names the plan that the user saw."""
     planned, album = session.export, session.album

@@ -18,7 +18,7 @@ from rankviz.album.workspace import Workspace
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
 from rankviz.ui.bench import SAMPLE, Bench, Plan
-from rankviz.ui.endpoints import Kind
+from rankviz.ui.endpoints import ENDPOINTS, Kind
 from rankviz.ui.guard import COOKIE
 from rankviz.ui.routes import Access
 from rankviz.ui.session import Session
@@ -35,24 +35,6 @@ MAX_CHANGES = 900  # a minute
 MAX_RESULTS = 30
 _EVICTABLE_SECONDS = 300
 _NOTE = f"What you add is yours alone, and is deleted an hour after you leave. Up to {MAX_UPLOADS} photos."
-
-# All else is refused, so that a new endpoint is the owner's until it is listed here.
-_ACTIONS = """
-    open_sample begin_upload open_upload stop resume add_example remove_example set_words forget swap clear
-    undo redo set_view set_face_rule choose_face next_pair answer take_back_answer place use_preset use_saved
-    save delete_saved pin unpin use_pinned use_usual_encoder evaluate stop_evaluation open_result save_result
-    narrow set_stack mark apply_marks use_own_labels count_export export_download stop_export dismiss_export
-"""
-_QUERIES = """
-    state photos position faces similar thumbnail large skipped suggestions warm_up distribution comparison
-    sheet axis evaluation_choices evaluation evaluation_results evaluated_photo evaluation_file
-    filter_choices stack full_size exported
-"""
-OPEN_TO_VISITORS: dict[Kind, set[str]] = {
-    "action": set(_ACTIONS.split()),
-    "upload": {"photo", "example", "labels", "axis"},
-    "query": set(_QUERIES.split()),
-}
 
 
 class VisitorBench(Bench):
@@ -171,7 +153,7 @@ class Visitors(Access):
 
     def admit(self, session: Session, kind: Kind, name: str) -> None:
         assert isinstance(session, Visitor)
-        if name not in OPEN_TO_VISITORS[kind]:
+        if not ENDPOINTS[kind, name].visitors:
             raise RankvizError("Visitors cannot do that here. Run rankviz on your own machine for it.")
         if kind == "query":
             return

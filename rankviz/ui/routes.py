@@ -20,9 +20,12 @@ from rankviz.ui import (  # noqa: F401  (importing them fills the table)
     actions,
     axis_actions,
     bench_endpoints,
-    cull_endpoints,
+    chart_endpoints,
     export_endpoints,
+    mark_endpoints,
+    narrow_endpoints,
     queries,
+    sheet_endpoints,
     storage_endpoints,
 )
 from rankviz.ui.endpoints import ENDPOINTS, MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Endpoint, Kind

@@ -14,7 +14,7 @@ from rankviz.axes.presets import PRESETS, Preset
 from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import printable
 from rankviz.ui import folders
-from rankviz.ui.endpoints import MAX_UPLOAD_BYTES, query
+from rankviz.ui.endpoints import MAX_UPLOAD_BYTES, endpoint
 from rankviz.ui.records import Order, Pinned
 from rankviz.ui.session import Session
 
@@ -24,7 +24,7 @@ _STRIP_PERCENTILES = range(0, 101, 10)
 _RECENT_ALBUMS = 6
 
 
-@query
+@endpoint("query", visitors=True)
 def state(session: Session) -> Json:
     # Read first: the page stops polling once the job is over, so all the rest must be at least as new.
     export = session.export and session.export.describe()

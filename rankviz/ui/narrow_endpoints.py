@@ -1,4 +1,4 @@
-"""Narrowing the album, stacking its bursts and marking its photos."""
+"""Narrowing the album and stacking its bursts."""
 
 import posixpath
 from collections import Counter
@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from starlette.responses import Response
 
 from rankviz.album.facts import commonest
 from rankviz.album.filters import Filter
@@ -15,18 +14,17 @@ from rankviz.errors import RankvizError, printable
 from rankviz.jobs import Progress
 from rankviz.ui import folders
 from rankviz.ui.actions import album_with_model
-from rankviz.ui.endpoints import FileKey, Index, PhotoId, action, endpoint, query
+from rankviz.ui.chart_endpoints import chosen_axis
+from rankviz.ui.endpoints import endpoint
 from rankviz.ui.narrowing import Wanted
-from rankviz.ui.queries import chosen_axis, with_marks
 from rankviz.ui.session import Session
-from rankviz.ui.state import Json, photo
+from rankviz.ui.state import Json
 
 _CHOICES_LISTED = 1000
-_STACK_LISTED = 500
 _NOT_HERE = "That photo is not in this album."
 
 
-@action
+@endpoint("action", visitors=True)
 def narrow(session: Session, wanted: Wanted) -> None:
     album = album_with_model(session) if wanted.text.strip() else session.album
     narrowing = session.narrowing
@@ -56,28 +54,14 @@ def narrow(session: Session, wanted: Wanted) -> None:
         session.index()
 
 
-@action
+@endpoint("action", visitors=True)
 def set_stack(session: Session, stack: bool) -> None:
     session.narrowing.set_stack(stack)
     if stack:
         session.index()
 
 
-@action
-def mark(session: Session, marks: dict[FileKey, Literal[-1, 0, 1]]) -> None:
-    catalog = session.album.catalog
-    if not marks.keys() <= catalog.photo_keyed.keys():
-        raise RankvizError(_NOT_HERE)
-    session.workspace.marks.set(catalog, {catalog.photo_keyed[key]: value for key, value in marks.items()})
-    session.narrowing.note_marks()
-
-
-@action
-def apply_marks(session: Session) -> None:
-    session.narrowing.apply_marks()
-
-
-@action
+@endpoint("action", visitors=True)
 def use_own_labels(session: Session, kind: Literal["dates", "stars"]) -> None:
     album = session.album
 
@@ -93,7 +77,7 @@ def use_own_labels(session: Session, kind: Literal["dates", "stars"]) -> None:
     session.index(first=fit_labels)
 
 
-@endpoint("query", locks=False)
+@endpoint("query", locks=False, visitors=True)
 def filter_choices(session: Session) -> Json:
     """What this album can be narrowed by."""
     facts, counts = session.album.facts(), Counter[str]()
@@ -112,20 +96,3 @@ def filter_choices(session: Session) -> Json:
         "keywords": sorted(commonest(facts.keywords, _CHOICES_LISTED), key=str.casefold),
         "people": sorted(commonest(facts.people, _CHOICES_LISTED), key=str.casefold),
     }
-
-
-@query
-def stack(session: Session, position: Index) -> list[Json]:
-    """The photos of one stack, highest first."""
-    ranking = session.order().ranking
-    under = ranking.stacks.under(position) if ranking.stacks and position < len(ranking) else []
-    return with_marks(session, [photo(one, position, scored=False) for one in under[:_STACK_LISTED]])
-
-
-@endpoint("query", locks=False)
-def full_size(session: Session, id: PhotoId) -> Response:
-    from rankviz.photos.decode import as_jpeg, decode
-
-    _, data = session.album.pictures(id).original(id)  # no thumbnail may stand in at 100%
-    jpeg = as_jpeg(decode(data, None), quality=95)
-    return Response(jpeg, 200, {"Cache-Control": "private, max-age=600"}, "image/jpeg")
