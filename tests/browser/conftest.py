@@ -86,6 +86,17 @@ class Screen:
         self.page.keyboard.type(text)
         expect(self.page.locator(box)).to_have_value(text)
 
+    def choose(self, selector, label):
+        """Opens the list, walks to the option with the arrow keys, and presses Enter."""
+        box = self.page.locator(selector)
+        expect(box.locator("option", has_text=re.compile(f"^{re.escape(label)}$"))).to_be_enabled()
+        box.click()
+        labels = box.evaluate(
+            "(box) => [...box.options].filter((o) => !o.disabled && !o.hidden).map((o) => o.label)"
+        )
+        for key in ["Home", *["ArrowDown"] * labels.index(label), "Enter"]:
+            self.page.keyboard.press(key)
+
     def type_words(self, low, high):
         self.type("#low-text", low)
         self.type("#high-text", high)
