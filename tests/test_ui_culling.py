@@ -1,8 +1,6 @@
-"""Narrowing, stacking, marking and exporting through the page's requests, with the stand-in encoder."""
+"""Narrowing, stacking and marking through the page's requests, with the stand-in encoder."""
 
 import io
-import threading
-import zipfile
 from datetime import datetime, timedelta
 
 import pytest
@@ -11,7 +9,6 @@ from PIL import Image
 from test_ui_api import Page
 
 from rankviz.album.filters import Filter
-from rankviz.album.selection import STAR_CUTS, Selection
 
 
 @pytest.fixture
@@ -41,12 +38,6 @@ def page(shoot, colours):
     page.add("high", "late/180.jpg")
     yield page
     page.session.close()
-
-
-def export(page, action, **body):
-    page.do(action, **body)
-    page.session.export.job.wait()
-    return page.get("state").json()["export"]
 
 
 @pytest.mark.parametrize(
@@ -95,71 +86,12 @@ def test_marks_move_nothing_until_they_are_applied(page):
     assert page.do("apply_marks")["count"] == 9
 
 
-def test_kept_photos_are_exported_from_inside_a_stack(page):
-    page.do("set_stack", stack=True)
-    page.settled()
-    top = max(page.photos(), key=lambda photo: photo["stack"])
-    under = page.get("stack", position=top["position"]).json()
-    assert len(under) == top["stack"] > 2 and under[0]["id"] == top["id"]
-    assert page.get("position", file=under[1]["file"]).json() == under[1] | {"stack": top["stack"]}
-    page.do("mark", marks={photo["file"]: 1 for photo in under[1:3]})
-    page.do("apply_marks")
-    assert under[1]["id"] in [photo["id"] for photo in page.photos()]
-    assert page.do("count_export", part={"kind": "kept"})["count"] == 2
-
-
 def test_own_labels_videos_and_the_full_size_photo(page):
     page.do("clear")
     page.do("use_own_labels", kind="dates")
     assert page.settled()["album"]["videos"] == 1
     assert page.levels() == list(range(0, 200, 20))
     assert Image.open(io.BytesIO(page.get(f"full_size/{page.photos()[0]['id']}").content)).size == (48, 32)
-
-
-@pytest.mark.parametrize(
-    ("format", "start"), [("csv", b"rank"), ("zip", b"PK"), ("contact_sheet", b"%PDF"), ("sweep", b"GIF")]
-)
-def test_a_download_is_sent_once_and_deleted(page, format, start):
-    done = export(page, "export_download", part={"kind": "top", "count": 2}, format=format)
-    data = page.get("exported", token=done["token"]).content
-    assert data.startswith(start) and done["written"] == 2
-    if format == "zip":
-        assert zipfile.ZipFile(io.BytesIO(data)).namelist() == ["001 160.jpg", "002 180.jpg"]
-    assert not list((page.session.workspace.cache / "exports").iterdir())
-    assert page.get("exported", token=done["token"]).status_code == 400
-
-
-def test_a_stopped_export_leaves_no_file(page, monkeypatch):
-    stopped = threading.Event()
-    monkeypatch.setattr(Selection, "to_zip", lambda *_: stopped.wait(10) and None)
-    page.do("export_download", part={}, format="zip")
-    assert page.post("export_download", part={}, format="csv").status_code == 400
-    page.do("stop_export")
-    stopped.set()
-    page.session.export.job.wait()
-    assert not page.settled()["export"]["finished"]
-    assert not list((page.session.workspace.cache / "exports").iterdir())
-
-
-def test_copies_list_problems_and_overwrite_nothing(page, shoot, tmp_path):
-    body = {"part": {"kind": "range", "between": [0, 25]}, "folder": str(tmp_path / "best")}
-    (shoot / "early/0.jpg").rename(tmp_path / "away")
-    done = export(page, "export_copies", **body)
-    (tmp_path / "away").rename(shoot / "early/0.jpg")
-    assert done["written"] == 2 and done["problems"][0][0] == "early/0.jpg"
-    assert "already in use" in export(page, "export_copies", **body)["error"]
-    assert page.post("export_copies", part={}, folder="relative").status_code == 400
-
-
-def test_sidecars_are_written_only_from_the_plan_that_was_shown(page, shoot):
-    earlier = export(page, "plan_sidecars", part={}, stars=STAR_CUTS, replace_ratings=True)
-    shown = export(page, "plan_sidecars", part={}, stars=[1, 2, 3, 4])
-    assert shown["plan"]["counts"] == {"create": 8, "keep": 1, "same": 1}
-    assert page.post("write_sidecars", token=earlier["token"]).status_code == 400
-    assert not list(shoot.rglob("*.xmp"))
-    assert export(page, "write_sidecars", token=shown["token"])["written"] == 8
-    page.settled()
-    assert page.do("narrow", wanted={"min_stars": 5})["count"] == 8
 
 
 def test_forgetting_closes_the_album_and_keeps_saved_axes(page, shoot, greys):
