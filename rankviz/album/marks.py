@@ -40,6 +40,12 @@ class Marks:
         self._database, self._lock = database, threading.Lock()
         self._matched_for: object = None
         self._matched: dict[int, _Row] = {}
+        self._writes = 0
+
+    @property
+    def changes(self) -> object:
+        """Differs from its last value whenever a mark may have changed, here or in another process."""
+        return self._writes, self._database.query("PRAGMA data_version")
 
     def of(self, catalog: Catalog) -> np.ndarray:
         """For each of the catalog's photos: 1 if kept, −1 if rejected, else 0."""
@@ -83,6 +89,7 @@ class Marks:
                 added = database.execute("INSERT INTO marks VALUES (?, NULL, ?, ?, ?)", (mark, *file))
                 written[photo] = _Row(mark, added.lastrowid or 0, file)
         self._matched |= written
+        self._writes += 1
 
     def _rows(self, catalog: Catalog) -> dict[int, _Row]:
         others_writes = self._database.query("PRAGMA data_version")

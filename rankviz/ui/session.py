@@ -23,6 +23,7 @@ from rankviz.photos.files import holds_photos
 from rankviz.ui.bench import Bench
 from rankviz.ui.draft import Draft, History
 from rankviz.ui.exporting import Export
+from rankviz.ui.marking import Marking
 from rankviz.ui.narrowing import Narrowing
 from rankviz.ui.records import Order, Pinned, Refining
 
@@ -45,6 +46,7 @@ class Session:
         self.refining: Refining | None = None
         self.upload_folder: Path | None = None
         self.narrowing = Narrowing()
+        self.marking = Marking(workspace.marks)
         self.export: Export | None = None
         self.usual_encoder = self.encoder
         self.bench = Bench(workspace, self.encoder)
@@ -93,6 +95,7 @@ class Session:
             album.scan()
         if self.opened is None or self.opened.folder != album.folder:
             self.narrowing = Narrowing()
+            self.marking = Marking(self.workspace.marks)
             if self.export and not self.export.job.running:
                 self.drop_export()
         self.opened = album

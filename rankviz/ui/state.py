@@ -36,6 +36,9 @@ def state(session: Session) -> Json:
         "job": job,
         "export": export,
         "notice": notice,
+        "marks": session.marking.describe(
+            None if session.opened is None else session.order(), session.narrowing
+        ),
         "encoder": {
             "name": printable(encoder.name),
             "usual": printable(usual.name),
