@@ -1,5 +1,6 @@
 """Model files from the Hugging Face Hub: fetched once, with progress, then read offline."""
 
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -24,13 +25,29 @@ def _download(repository: str, names: tuple[str, ...], progress: Progress) -> Pa
     from tqdm import tqdm
 
     class Reporter(tqdm):
+        """The client counts bytes received and bytes written. Without `update_transfer` it makes two bars."""
+
         def __init__(self, *_: Any, total: float | None = None, initial: float = 0, **__: Any) -> None:
             super().__init__(total=total, initial=initial, disable=True)
+            self.received = self.written = self.shown = initial
             if total:
                 progress.begin("Downloading the model, once", total / 1e6, "MB", initial / 1e6)
 
         def update(self, n: float | None = 1) -> None:
-            progress.advance((n or 0) / 1e6)
+            self.written += n or 0
+            self.report()
+
+        def update_transfer(self, n: float) -> None:
+            self.received += n
+            self.report()
+
+        def set_transfer_postfix_str(self, *_: Any, **__: Any) -> None:
+            """Progress works out its own rate."""
+
+        def report(self) -> None:
+            # Writing lags behind receiving, and compression or a retry makes the two totals differ.
+            before, self.shown = self.shown, min(max(self.received, self.written), self.total or math.inf)
+            progress.advance((self.shown - before) / 1e6)
 
     progress.begin("Downloading the model, once", unit="MB")
     for name in names:
