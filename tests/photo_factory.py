@@ -6,6 +6,7 @@ import os
 import shutil
 import struct
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -103,10 +104,15 @@ def dng(scene, preview=None, orientation=1, dates=None, xmp=b""):
     return b"II*\0" + struct.pack("<I", first) + bytes(body[8:])
 
 
-def shot_of(file, stars=None, raw=None):
-    return Shot(
-        str(file), file.name, 1, 50, stars, raw and str(raw), lambda side: decode(read_file(file), side)
-    )
+def shot_of(file, stars=None, raw=None, kept=False):
+    def picture(side):
+        return decode(read_file(file), side)
+
+    return Shot(str(file), file.name, 1, 50, stars, raw and str(raw), picture, kept)
+
+
+def numbered(shots):
+    return [replace(shot, number=number) for number, shot in enumerate(shots, 1)]
 
 
 def exiftool(*arguments):

@@ -6,19 +6,21 @@ from datetime import datetime
 
 import numpy as np
 import pytest
-from photo_factory import exiftool, shot_of, write_photo, xmp_packet
+from photo_factory import exiftool, numbered, shot_of, write_photo, xmp_packet
 from PIL import Image, PdfParser
 
 from rankviz.errors import RankvizError
 from rankviz.export.contact_sheet import write_contact_sheet
 from rankviz.export.copies import write_copies, write_zip
 from rankviz.export.embedded import with_embedded_rating
+from rankviz.export.ratings import Rating
 from rankviz.export.strip import Strip
 from rankviz.export.sweep import write_sweep
 from rankviz.jobs import Cancelled, Progress
 from rankviz.photos.containers import JPEG_XMP, jpeg_segments
 from rankviz.photos.decode import decode
 from rankviz.photos.metadata import read_metadata
+from rankviz.photos.xmp import read_properties
 
 NOISE = Image.fromarray(np.random.default_rng(0).integers(0, 256, (32, 48, 3), np.uint8))
 
@@ -31,7 +33,7 @@ def test_copies_of_every_kind_carry_their_stars(tmp_path):
     NOISE.convert("LA").save(tmp_path / "lossless.webp", lossless=True)
     files.append(tmp_path / "lossless.webp")
     originals = [file.read_bytes() for file in files]
-    outcome = write_copies([shot_of(file, 4) for file in files], out := tmp_path / "out", Progress())
+    outcome = write_copies(numbered(shot_of(file, 4) for file in files), out := tmp_path / "out", Progress())
     assert (outcome.written, outcome.problems) == (10, {})
     assert [file.read_bytes() for file in files] == originals
     for number, file in enumerate(files, 1):
@@ -61,7 +63,7 @@ def test_a_second_picture_and_a_video_survive_the_rating(tmp_path, xmp_follows_t
         assert index + xmp in data and offset in index
         data = data.replace(index + xmp, xmp + index.replace(offset, moved))
     video = b"\0\0\0\x18ftypmp42" + bytes(range(200))
-    (file := tmp_path / "a.jpg").write_bytes(rated := with_embedded_rating(data + video, 5))
+    (file := tmp_path / "a.jpg").write_bytes(rated := with_embedded_rating(data + video, Rating(5)))
     assert read_metadata(rated).rating == 5
     assert rated.endswith(data[data.index(b"\xff\xda") :] + video)
     assert exiftool("-b", "-MPImage2", file) == second
@@ -69,11 +71,13 @@ def test_a_second_picture_and_a_video_survive_the_rating(tmp_path, xmp_follows_t
 
 
 def test_padded_xmp_keeps_its_size_and_full_or_damaged_xmp_gives_way_to_a_sidecar(tmp_path):
-    NOISE.save(buffer := io.BytesIO(), "JPEG", xmp=xmp_packet() + b" " * 99 + b'<?xpacket end="w"?>')
-    assert len(with_embedded_rating(buffer.getvalue(), 3)) == len(buffer.getvalue())
+    NOISE.save(buffer := io.BytesIO(), "JPEG", xmp=xmp_packet() + b" " * 200 + b'<?xpacket end="w"?>')
+    assert len(with_embedded_rating(buffer.getvalue(), Rating(3))) == len(buffer.getvalue())
     NOISE.save(tmp_path / "full.jpg", xmp=xmp_packet().ljust(65_533 - len(JPEG_XMP)))
     NOISE.save(tmp_path / "damaged.jpg", xmp=xmp_packet()[:-3])
-    write_copies([shot_of(file, 3) for file in sorted(tmp_path.iterdir())], tmp_path / "out", Progress())
+    write_copies(
+        numbered(shot_of(file, 3) for file in sorted(tmp_path.iterdir())), tmp_path / "out", Progress()
+    )
     assert sorted(os.listdir(tmp_path / "out"))[1::2] == ["001 damaged.jpg.xmp", "002 full.jpg.xmp"]
 
 
@@ -84,9 +88,9 @@ def test_copies_keep_existing_ratings_unless_told_otherwise(tmp_path, replace_ra
         shot_of(write_photo(tmp_path / "b.jpg"), 5),
     ]
     (tmp_path / "b.jpg.xmp").write_bytes(xmp_packet(1))
-    write_copies(shots, tmp_path / "out", Progress(), replace_ratings)
+    write_copies(numbered(shots), tmp_path / "out", Progress(), replace_ratings)
     assert [read_metadata(f.read_bytes()).rating for f in sorted(tmp_path.glob("out/*.jpg"))] == expected
-    assert (tmp_path / "out" / "002 b.jpg.xmp").read_bytes() == xmp_packet(expected[1])
+    assert read_properties((tmp_path / "out" / "002 b.jpg.xmp").read_bytes()).rating == expected[1]
 
 
 class Pipe(io.RawIOBase):
@@ -103,7 +107,7 @@ def test_a_zip_streams_with_safe_names_companions_and_problems(tmp_path):
     pair = shot_of(write_photo(tmp_path / "p.JPG"), None, write_photo(tmp_path / "P.nef"))
     long = shot_of(write_photo(tmp_path / ("é" * 125 + ".jpg")), None, tmp_path / "gone.nef")
     outcome = write_zip(
-        [shot_of(odd), shot_of(tmp_path / "gone.jpg"), pair, long], pipe := Pipe(), Progress()
+        numbered([shot_of(odd), shot_of(tmp_path / "gone.jpg"), pair, long]), pipe := Pipe(), Progress()
     )
     assert (outcome.written, list(outcome.problems)) == (3, ["gone.jpg", long.path])
     archive = zipfile.ZipFile(io.BytesIO(pipe.received))
@@ -120,7 +124,7 @@ def test_copies_refuse_a_used_folder_and_leave_no_half_file(tmp_path):
     resource.setrlimit(resource.RLIMIT_FSIZE, (5000, limits[1]))
     try:
         with pytest.raises(OSError, match="002 large.dng"):
-            write_copies(shots, tmp_path / "out", Progress())
+            write_copies(numbered(shots), tmp_path / "out", Progress())
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert os.listdir(tmp_path / "out") == ["001 small.jpg"]
@@ -129,7 +133,7 @@ def test_copies_refuse_a_used_folder_and_leave_no_half_file(tmp_path):
 def graded(tmp_path, count):
     shot = shot_of(write_photo(tmp_path / "a.png"))
     return [
-        replace(shot, rank=n + 1, percentile=100 - 100 * n / (count - 1), picture=lambda _, n=n: grey(n))
+        replace(shot, number=n + 1, percentile=100 - 100 * n / (count - 1), picture=lambda _, n=n: grey(n))
         for n in range(count)
     ]
 

@@ -172,7 +172,7 @@ def test_a_stack_shows_its_best_photo_unless_a_mark_says_otherwise(data, tmp_pat
 def test_a_selection_keeps_its_ranks_and_never_replaces_an_original(album, greys, tmp_path):
     ranking = album.rank(brightness)
     assert levels(ranking.select(between=(50, 100), spread=2).paths) == [120, 234]
-    assert [shot.rank for shot in ranking.select(top=2).shots()] == [39, 40]
+    assert ranking.select(top=2).positions.tolist() == [38, 39]
     assert np.bincount(ranking.select().stars()).tolist() == [0, 8, 12, 12, 6, 2]
     with pytest.raises(RankvizError, match="one of the album's photos"):
         ranking.select().to_csv(greys / "0.png")

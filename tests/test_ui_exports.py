@@ -75,3 +75,36 @@ def test_sidecars_are_written_only_from_the_plan_that_was_shown(page, shoot):
     assert export(page, "write_sidecars", token=shown["token"])["written"] == 8
     page.settled()
     assert page.do("narrow", wanted={"min_stars": 5})["count"] == 8
+
+
+def test_the_count_is_what_is_written_under_a_filter_with_stacks(page):
+    page.do("set_stack", stack=True)
+    page.settled()
+    page.do("narrow", wanted={"folder": "late"})
+    top = max(page.photos(), key=lambda photo: photo["stack"])
+    frames = page.get("stack", position=top["position"]).json()
+    page.do("mark", marks={photo["file"]: mark for photo, mark in zip(frames, (1, 1, -1), strict=False)})
+    shown = page.do("apply_marks")["count"]
+    told = page.do("count_export", part={})
+    assert told["count"] == shown + 1 and f"{shown} of 10 photos (4 filtered out" in told["notes"][0]
+    done = export(page, "export_download", part={}, format="zip")
+    assert (done["written"], done["notes"]) == (told["count"], told["notes"])
+    assert done["download"].endswith(f"(among {shown} of 10 photos).zip")
+    plan = export(page, "plan_sidecars", part={}, stars=STAR_CUTS)["plan"]
+    assert (
+        sum(plan["counts"].values())
+        == page.do("count_export", part={}, format="sidecars")["count"]
+        == shown + 2
+    )
+
+
+def test_copies_go_to_a_quoted_path(page, tmp_path):
+    assert export(page, "export_copies", part={}, folder=f' "{tmp_path}/my best" ')["written"] == 10
+    assert len(list((tmp_path / "my best").iterdir())) == 10
+
+
+def test_a_sheet_with_no_photo_is_refused_with_the_reason(page):
+    page.do("pin")
+    page.do("narrow", wanted={"mark": "kept"})
+    for draft in (True, False):
+        assert "10 filtered out" in page.get("sheet", format="png", draft=draft).json()["error"]

@@ -9,7 +9,7 @@ from photo_factory import exiftool, shot_of, write_photo, xmp_packet
 from rankviz.export.sidecars import plan_sidecars, write_sidecars
 from rankviz.export.xmp_edit import with_rating
 from rankviz.jobs import Progress
-from rankviz.photos.xmp import RDF, XMP, UnreadableXmp, read_properties
+from rankviz.photos.xmp import OURS, RDF, XMP, UnreadableXmp, read_properties
 
 HISTORY = '<d:history xmlns:d="http://darktable.sf.net/"><rdf:Seq><rdf:li d:num="0"/></rdf:Seq></d:history>'
 DECOYS = (
@@ -106,7 +106,8 @@ def test_sidecars_for_darktable_and_lightroom(tmp_path):
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
     assert actions(changes)["a.XMP"] == ("update", None, 4)
     assert write_sidecars(changes, Progress()).written == 6
-    assert lightroom.read_bytes() == packet.replace(b'Rating="0"', b'Rating="4"')
+    record = f' xmlns:rankviz="{OURS}" rankviz:WrittenRating="4" rankviz:UserRating="0"'.encode()
+    assert lightroom.read_bytes() == packet.replace(b'Rating="0"', b'Rating="4"' + record)
     assert lightroom.stat().st_mode & 0o777 == 0o640
     assert all(file.read_bytes() == data for file, data in before.items() if file != lightroom)
     assert {change.action for change in plan_sidecars(shots)} == {"same"}

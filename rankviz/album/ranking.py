@@ -20,6 +20,7 @@ from rankviz.axes.evidence import Evidence, View
 from rankviz.axes.labels import srcc
 from rankviz.axes.order import ascending
 from rankviz.errors import RankvizError
+from rankviz.export.scope import Scope
 
 if TYPE_CHECKING:
     from rankviz.export.strip import Strip
@@ -56,6 +57,14 @@ class Stacks:
     numbers: np.ndarray  # each unfolded position's stack
     tops: np.ndarray  # each folded position's stack
     sizes: np.ndarray  # and its number of photos
+    shown: np.ndarray  # and its top photo's unfolded position
+
+    @functools.cached_property
+    def places(self) -> np.ndarray:
+        """For each unfolded position, its stack's folded one."""
+        place_of = np.empty(self.numbers.max(initial=0) + 1, int)
+        place_of[self.tops] = np.arange(len(self.tops))
+        return place_of[self.numbers]
 
     def under(self, position: int) -> list[RankedPhoto]:
         """Highest first."""
@@ -152,7 +161,7 @@ class Ranking:
         precedence = np.arange(len(self)) + len(self) * (1 + self.marks()[self.photos].astype(np.int64))
         np.maximum.at(top, numbers, precedence)
         kept = np.flatnonzero(top[numbers] == precedence)
-        stacks = Stacks(self, numbers, numbers[kept], np.bincount(numbers)[numbers[kept]])
+        stacks = Stacks(self, numbers, numbers[kept], np.bincount(numbers)[numbers[kept]], kept)
         return replace(self, rows=self.rows[kept], scores=self.scores[kept], stacks=stacks)
 
     @property
@@ -170,27 +179,44 @@ class Ranking:
         top: int | None = None,
         spread: int | None = None,
         paths: Collection[str] | None = None,
+        best_first: bool = False,
     ) -> Selection:
-        """A range or given photos; of those the `top` highest; of those `spread`, evenly spaced."""
+        """A range or given photos; of those the `top` highest; of those `spread`, evenly spaced.
+
+        `top` and `spread` pass over rejected photos. A stack gives its top photo and every kept one, and a
+        given photo counts wherever it lies. Exports number the photos from the lowest, or `best_first`.
+        """
         if not 0 <= between[0] <= between[1] <= 100:
             raise RankvizError("A range of percentiles goes from 0 to 100, the lower one first.")
         if any(count is not None and count < 1 for count in (top, spread)):
             raise RankvizError("Choose at least one photo.")
-        wanted = (between[0] <= self.percentiles) & (self.percentiles <= between[1])
+        photos = self.unfolded.photos
         if paths is not None:
-            wanted &= np.isin(
-                self.photos, [photo for photo in map(self.catalog.photo_at, paths) if photo is not None]
-            )
-        positions = np.flatnonzero(wanted)[-(top or 0) :]
-        if spread and spread < len(positions):
-            positions = positions[np.linspace(0, len(positions) - 1, spread).round().astype(int)]
-        return Selection(self, positions)
+            given = [photo for photo in map(self.catalog.photo_at, paths) if photo is not None]
+            frames = np.flatnonzero(np.isin(photos, given))
+        else:
+            frames = self.stacks.shown if self.stacks else np.arange(len(self))
+        chosen = Selection(self, frames, best_first).within(*between)
+        return (chosen.thinned(top, spread) if top or spread else chosen).with_frames_marked(1)
 
     @property
     def names(self) -> tuple[str, str, str]:
-        """Of the axis, its low end and its high end."""
+        """The axis's title, its low end and its high end."""
         axis = self.scorer
-        return (axis.name, axis.low_name, axis.high_name) if isinstance(axis, Axis) else ("", "low", "high")
+        return (axis.title, axis.low_name, axis.high_name) if isinstance(axis, Axis) else ("", "low", "high")
+
+    @property
+    def scope(self) -> Scope:
+        """How many of the album's photos are ranked, and why the others are not."""
+        catalog, indexed = self.catalog, int(self.vectors.looked_at.sum())
+        readable = len(catalog.paths) - len(catalog.skipped) + len(catalog.listing.unreadable)
+        return Scope(
+            len(self),
+            unindexed=max(readable - indexed, 0),
+            filtered=indexed - self.faceless_count - len(self.unfolded),
+            faceless=self.faceless_count,
+            stacked=len(self.unfolded) - len(self),
+        )
 
     @functools.cached_property
     def faceless_photos(self) -> np.ndarray:
@@ -225,17 +251,14 @@ class Ranking:
         return Comparison(mine, self.percentiles[mine], other.percentiles[theirs], correlation)
 
     def strip(self, count: int = 11) -> Strip:
-        """The photos at evenly spaced percentiles."""
+        """The photos at evenly spaced percentiles. With none, it says why as a row of a sheet."""
         from rankviz.export.strip import TILE, Strip
 
-        if not len(self):
-            raise RankvizError("No photo is ranked, so there is no strip.")
         pictures = Pictures(self.catalog.store)
         percentiles = np.linspace(0, 100, min(count, len(self))).tolist()
         tiles = [(p, pictures.tile(self.at(p).id, self.at(p).face, TILE)) for p in percentiles]
-        return Strip(
-            *self.names, tiles, originals=[self.catalog.prefix + self.at(p).path for p in percentiles]
-        )
+        originals = [self.catalog.prefix + self.at(p).path for p in percentiles]
+        return Strip(*self.names, tiles, originals, self.scope)
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
         self.select().to_csv(file)

@@ -73,9 +73,9 @@ class Exports:
             if self.csv:
                 selection.to_csv(self.csv)
             if self.contact_sheet:
-                selection.to_contact_sheet(self.contact_sheet, progress=progress)
+                _report(selection.to_contact_sheet(self.contact_sheet, progress=progress), "thumbnails")
             if self.sweep:
-                selection.to_sweep(self.sweep, progress=progress)
+                _report(selection.to_sweep(self.sweep, progress=progress), "frames")
             if self.copies:
                 _report(selection.to_folder(self.copies, embedded, self.replace_ratings, progress), "copies")
             if self.zip:

@@ -55,9 +55,10 @@ def rank(
     stack: Annotated[bool, _option("Keep only the highest of each burst.", None, "--stack")] = False,
     # Pick
     between: Annotated[Range, _option("Take only these percentiles.", "LOW HIGH")] = (0, 100),
-    top: Annotated[int | None, _option("Take only the highest N.", "N")] = None,
+    top: Annotated[int | None, _option("Take only the highest N that are not rejected.", "N")] = None,
     spread: Annotated[int | None, _option("Take N evenly spaced photos.", "N")] = None,
     pick: Annotated[list[str] | None, _option("Take this photo.", "PHOTO")] = None,
+    best_first: Annotated[bool, _option("List and number from the highest.", None, "--best-first")] = False,
     # Take away
     strip: Annotated[Path | None, _option("Write the strip as PNG or PDF.", "FILE")] = None,
     csv: Annotated[Path | None, _option("Write the order here as well.", "FILE")] = None,
@@ -72,7 +73,7 @@ def rank(
         tuple[float, float, float, float] | None, _option("Where 2 to 5 stars begin.", "P P P P")
     ] = None,
     replace_ratings: Annotated[
-        bool, _option("Replace ratings that exist.", None, "--replace-ratings")
+        bool, _option("Replace ratings that you gave.", None, "--replace-ratings")
     ] = False,
     encoder: EncoderName = "clip-vit-b32",
     exact: Exact = False,
@@ -113,16 +114,12 @@ def rank(
     if (labels or labels_from) and fitted.evidence.labels:
         for note in (*fitted.evidence.labels.notes, *[str(fitted.trust)] * bool(fitted.trust.held_out_srcc)):
             say(note)
-    if ranking.faceless_count:
-        say(f"{ranking.faceless_count:,} photos show no face, and are not ranked.")
-    if narrowed != Filter() or stack:
-        say(f"{len(ranking):,} of {len(album):,} photos are ranked.")
     paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None
-    if paths:
-        ranking = ranking.unfolded  # a picked photo counts wherever it lies in a stack
-        if unranked := sorted(set(paths) - set(ranking.paths)):
-            raise RankvizError(f"Not ranked, for want of a face or by a filter: {some_of(unranked)}.")
-    selection = ranking.select(between=between, top=top, spread=spread, paths=paths)
+    if paths and (unranked := sorted(set(paths) - set(ranking.unfolded.paths))):
+        raise RankvizError(f"Not ranked, for want of a face or by a filter: {some_of(unranked)}.")
+    selection = ranking.select(between=between, top=top, spread=spread, paths=paths, best_first=best_first)
+    for note in selection.notes():
+        say(note)
     exports.write(selection)
     if exports.any and sys.stdout.isatty():  # thousands of rows would bury what was written
         return

@@ -10,8 +10,10 @@ from PIL import Image, ImageDraw
 
 from rankviz.errors import RankvizError, printable
 from rankviz.export.destination import Destination, format_of, opened
+from rankviz.export.lettering import shortened, size_to_fit, width_of, write
+from rankviz.export.scope import WHOLE_ALBUM, Scope, counted
 from rankviz.export.shot import Outcome, Shot
-from rankviz.export.strip import FAINT, INK, TILE, font, ordinal, picture_format, save_marked, shortened
+from rankviz.export.strip import FAINT, INK, TILE, WELL, ordinal, picture_format, save_marked
 from rankviz.jobs import Progress
 
 MOST_IN_ONE_PICTURE = 500
@@ -20,7 +22,12 @@ _CELL_WIDTH, _CELL_HEIGHT, _MARGIN, _HEADING = TILE + 24, TILE + 72, 95, 70
 
 
 def write_contact_sheet(
-    shots: Sequence[Shot], title: str, destination: Destination, format: str | None, progress: Progress
+    shots: Sequence[Shot],
+    title: str,
+    destination: Destination,
+    format: str | None,
+    progress: Progress,
+    scope: Scope = WHOLE_ALBUM,
 ) -> Outcome:
     """A photo that cannot be read keeps its place as an empty tile, and is reported."""
     format = picture_format(format_of(destination, format, "pdf"))
@@ -38,8 +45,11 @@ def write_contact_sheet(
         page = Image.new("RGB", size, "white")
         pen, right = ImageDraw.Draw(page), size[0] - _MARGIN
         heading = shortened(printable(title), 36, right - _MARGIN - 280)
-        pen.text((_MARGIN, _MARGIN + 30), heading, INK, font(36), "ls")
-        pen.text((right, _MARGIN + 30), note, FAINT, font(22), "rs")
+        write(pen, (_MARGIN, _MARGIN + 30), heading, INK, 36)
+        write(pen, (right, _MARGIN + 30), note, FAINT, 22, 1)
+        write(
+            pen, (right, size[1] - 66), scope.footer, FAINT, size_to_fit(scope.footer, 20, right - _MARGIN), 1
+        )
         for index, shot in enumerate(part):
             row, column = divmod(index, columns)
             corner = _MARGIN + column * _CELL_WIDTH, _MARGIN + _HEADING + row * _CELL_HEIGHT
@@ -60,7 +70,7 @@ def write_contact_sheet(
             columns = max(math.ceil(math.sqrt(1.4 * len(shots))), 4)
             width = (columns - 1) * _CELL_WIDTH + TILE + 2 * _MARGIN
             height = math.ceil(len(shots) / columns) * _CELL_HEIGHT + _HEADING + 2 * _MARGIN
-            note = "1 photo" if len(shots) == 1 else f"{len(shots)} photos"
+            note = counted(len(shots), "photo")
             save_marked(draw(shots, (width, height), columns, note), stream, format, quality=90)
     return outcome
 
@@ -80,22 +90,22 @@ def fitted_picture(shot: Shot, size: tuple[int, int], outcome: Outcome) -> Image
 
 def _draw_cell(page: Image.Image, shot: Shot, left: int, top: int, outcome: Outcome) -> None:
     pen = ImageDraw.Draw(page)
-    pen.rectangle((left, top, left + TILE - 1, top + TILE - 1), "#f3f4f6")
+    pen.rectangle((left, top, left + TILE - 1, top + TILE - 1), WELL)
     if picture := fitted_picture(shot, (TILE, TILE), outcome):
         page.paste(picture, (left + (TILE - picture.width) // 2, top + (TILE - picture.height) // 2))
     else:
-        pen.text((left + TILE // 2, top + TILE // 2), "Cannot be read", FAINT, font(18), "mm")
-    pen.text((left, top + TILE + 26), f"{shot.rank:,}", INK, font(22), "ls")
+        write(pen, (left + TILE // 2, top + TILE // 2 + 6), "Cannot be read", FAINT, 18, 0.5)
+    write(pen, (left, top + TILE + 26), str(shot.number), INK, 22)
     place = f"{ordinal(round(shot.percentile))} percentile"
-    pen.text((left + TILE, top + TILE + 26), place, FAINT, font(16), "rs")
-    pen.text((left, top + TILE + 50), _fitting_name(shot.path), INK, font(17), "ls")
+    write(pen, (left + TILE, top + TILE + 26), place, FAINT, 16, 1)
+    write(pen, (left, top + TILE + 50), _fitting_name(shot.path), INK, 17)
 
 
 def _fitting_name(path: str) -> str:
     """Shortened in the middle: the names of one shoot differ at their ends."""
     name = shown = printable(posixpath.basename(path))
     keep = min(len(name) // 2, 20)
-    while keep > 1 and font(17).getlength(shown) > TILE:
+    while keep > 1 and width_of(shown, 17) > TILE:
         shown, keep = f"{name[: keep - 1]}…{name[-keep:]}", keep - 1
     return shown
 

@@ -6,19 +6,20 @@ import time
 import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
 from rankviz.errors import RankvizError, printable
 from rankviz.export.destination import opened
 from rankviz.export.embedded import with_embedded_rating
+from rankviz.export.ratings import Rating
+from rankviz.export.scope import WHOLE_ALBUM, Scope
 from rankviz.export.shot import Outcome, Shot
-from rankviz.export.sidecars import SidecarFinder, existing_rating, reason_of, seed_packet, sidecar_bases
-from rankviz.export.xmp_edit import with_rating
+from rankviz.export.sidecars import Ratings, SidecarFinder, reason_of, seed_packet, sidecar_bases
+from rankviz.export.xmp_edit import with_our_rating
 from rankviz.jobs import Progress
 from rankviz.photos.files import stem_of
-from rankviz.photos.metadata import read_metadata
 from rankviz.photos.xmp import UnreadableXmp
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\ufffd]')
@@ -37,7 +38,7 @@ class _Copy:
 def write_copies(
     shots: Sequence[Shot], folder: str | os.PathLike[str], progress: Progress, replace_ratings: bool = False
 ) -> Outcome:
-    """Numbered by their place in `shots`. An unreadable original is a problem; a full disk raises."""
+    """An unreadable original is a problem; a full disk raises."""
     target = Path(folder)
     if target.exists() and (not target.is_dir() or set(os.listdir(target)) - _LEFT_BY_FILE_MANAGERS):
         raise RankvizError(f"{printable(str(target))} is already in use. Choose a new or empty folder.")
@@ -58,10 +59,15 @@ def write_copies(
 
 
 def write_zip(
-    shots: Sequence[Shot], stream: IO[bytes], progress: Progress, replace_ratings: bool = False
+    shots: Sequence[Shot],
+    stream: IO[bytes],
+    progress: Progress,
+    replace_ratings: bool = False,
+    scope: Scope = WHOLE_ALBUM,
 ) -> Outcome:
     """The stream need not be seekable. Nothing is compressed, since photos already are."""
     with zipfile.ZipFile(stream, "w") as archive:
+        archive.comment = scope.note.encode()
 
         def store(copy: _Copy) -> None:
             modified = time.localtime(max(copy.modified_ns // 10**9, 0))[:6]
@@ -77,8 +83,8 @@ def _copy_all(
 ) -> Outcome:
     progress.begin("Copying photos", len(shots), "photos")
     outcome, finder, digits = Outcome(), SidecarFinder(), max(len(str(len(shots))), 3)
-    for number, shot in enumerate(shots, 1):
-        stem = f"{number:0{digits}} {_safe(Path(shot.file).stem)}".rstrip(". ")
+    for shot in shots:
+        stem = f"{shot.number:0{digits}} {_safe(Path(shot.file).stem)}".rstrip(". ")
         copies: dict[str, _Copy] = {}
         sidecars: list[_Copy] = []
         try:
@@ -88,15 +94,15 @@ def _copy_all(
                     copies[shot.raw] = _read(shot.raw, stem + _safe(Path(shot.raw).suffix))
                 except OSError as error:
                     outcome.problems[shot.path] = f"copied without its RAW file ({reason_of(error)})"
-            embedded = {file: read_metadata(copy.data).rating for file, copy in copies.items()}
-            stars = shot.stars
-            if stars is not None and not replace_ratings:
-                stars = existing_rating(list(embedded.values()), finder.of(shot)) or stars
+            rating, embedded = None, {}
+            if shot.stars is not None:
+                ratings = Ratings.of(replace(shot, raw=shot.raw if shot.raw in copies else None), finder)
+                rating, embedded = ratings.next(shot, shot.stars, replace_ratings), ratings.embedded
             for file, copy in copies.items():
-                lacks_stars = stars is not None and stars != embedded[file]
-                if stars is not None and lacks_stars and (rated := with_embedded_rating(copy.data, stars)):
+                lacks_stars = rating is not None and rating.stars != embedded[file].stars
+                if rating and lacks_stars and (rated := with_embedded_rating(copy.data, rating)):
                     copies[file], lacks_stars = _Copy(copy.name, rated, copy.modified_ns), False
-                sidecars += _sidecars(file, copy, stars, lacks_stars, finder)
+                sidecars += _sidecars(file, copy, rating, lacks_stars, finder)
         except OSError as error:
             outcome.problems[shot.path] = reason_of(error)
         else:
@@ -108,7 +114,7 @@ def _copy_all(
 
 
 def _sidecars(
-    file: str, copy: _Copy, stars: int | None, is_needed: bool, finder: SidecarFinder
+    file: str, copy: _Copy, rating: Rating | None, is_needed: bool, finder: SidecarFinder
 ) -> list[_Copy]:
     """Existing ones go along, since they hold the edits and keywords. New ones carry the stars."""
     sidecars = []
@@ -117,7 +123,7 @@ def _sidecars(
         packet = seed_packet(finder.named(base))
         if packet or (is_needed and base in sidecar_bases(file)):
             with suppress(UnreadableXmp):
-                packet = packet if stars is None else with_rating(packet or seed_packet(shared), stars)
+                packet = with_our_rating(packet or seed_packet(shared), rating) if rating else packet
                 sidecars.append(_Copy(name + ".xmp", packet, copy.modified_ns))
     return sidecars
 

@@ -3,7 +3,8 @@
 import struct
 import zlib
 
-from rankviz.export.xmp_edit import with_rating
+from rankviz.export.ratings import Rating
+from rankviz.export.xmp_edit import with_our_rating
 from rankviz.photos import containers
 from rankviz.photos.containers import APP0, APP1, APP2, JPEG_XMP, PNG_XMP
 from rankviz.photos.tiff import Directory
@@ -13,19 +14,19 @@ _LONGEST_SEGMENT, _MPF, _MPF_PICTURES = 65_535, b"MPF\0", 0xB002
 _WEBP_HAS_XMP, _WEBP_HAS_ALPHA = 0x04, 0x10
 
 
-def with_embedded_rating(data: bytes, stars: int) -> bytes | None:
+def with_embedded_rating(data: bytes, rating: Rating) -> bytes | None:
     """None for other kinds of file, and where the XMP is damaged or has no room."""
     try:
         if data.startswith(containers.JPEG_START):
-            return _in_jpeg(data, stars)
+            return _in_jpeg(data, rating)
         if data.startswith(containers.PNG_START):
-            return _in_png(data, stars)
-        return _in_webp(data, stars) if data[8:12] == b"WEBP" else None
+            return _in_png(data, rating)
+        return _in_webp(data, rating) if data[8:12] == b"WEBP" else None
     except (UnreadableXmp, struct.error, zlib.error, StopIteration):
         return None
 
 
-def _in_jpeg(data: bytes, stars: int) -> bytes | None:
+def _in_jpeg(data: bytes, rating: Rating) -> bytes | None:
     segments = list(containers.jpeg_segments(data))
     if not segments or not data.startswith(b"\xff", segments[-1][2]):  # XMP may lie beyond the damage
         return None
@@ -37,7 +38,7 @@ def _in_jpeg(data: bytes, stars: int) -> bytes | None:
             break
         if marker in (APP0, APP1) and first - 4 == end:  # JFIF and EXIF must stay first
             start = end = last
-    content = JPEG_XMP + _within_padding(with_rating(packet, stars), len(packet))
+    content = JPEG_XMP + _within_padding(with_our_rating(packet, rating), len(packet))
     if len(content) + 2 > _LONGEST_SEGMENT:
         return None
     segment = struct.pack(">BBH", 0xFF, APP1, len(content) + 2) + content
@@ -72,7 +73,7 @@ def _grown_index(index: bytes, growth: int, moves_others: bool) -> bytes:
     return bytes(grown)
 
 
-def _in_png(data: bytes, stars: int) -> bytes:
+def _in_png(data: bytes, rating: Rating) -> bytes:
     chunks = list(containers.png_chunks(data))
     start = end = next(first - 8 for kind, first, _ in chunks if kind != b"IHDR")
     packet = b""
@@ -80,18 +81,18 @@ def _in_png(data: bytes, stars: int) -> bytes:
         if kind == b"iTXt" and data.startswith(PNG_XMP, first):
             start, end, packet = first - 8, last + 4, containers.png_text(data[first:last])
             break
-    chunk = b"iTXt" + PNG_XMP + bytes(4) + with_rating(packet, stars)
+    chunk = b"iTXt" + PNG_XMP + bytes(4) + with_our_rating(packet, rating)
     return data[:start] + (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + data[end:]
 
 
-def _in_webp(data: bytes, stars: int) -> bytes | None:
+def _in_webp(data: bytes, rating: Rating) -> bytes | None:
     chunks = list(containers.webp_chunks(data))
     riff_end = 8 + int.from_bytes(data[4:8], "little")
     if not chunks or riff_end > len(data) or riff_end % 2:
         return None
     found = next(((first, last) for kind, first, last in chunks if kind == b"XMP "), None)
     start, end = (found[0] - 8, found[1] + found[1] % 2) if found else (riff_end, riff_end)
-    packet = with_rating(data[slice(*found)] if found else b"", stars)
+    packet = with_our_rating(data[slice(*found)] if found else b"", rating)
     chunk = b"XMP " + struct.pack("<I", len(packet)) + packet + bytes(len(packet) % 2)
     body = bytearray(_extended_header(data) + data[12:start] + chunk + data[end:riff_end])
     body[8] |= _WEBP_HAS_XMP

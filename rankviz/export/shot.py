@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from PIL import Image
 
+KEPT_STARS = 4
+
 
 @dataclass(frozen=True)
 class Shot:
     file: str  # absolute
     path: str  # from the album
-    rank: int  # 1 is the first
+    number: int  # in this export, from 1
     percentile: float
     stars: int | None  # what to write: 1 to 5, -1 for rejected, None for nothing
     raw: str | None  # the RAW companion, absolute
     picture: Callable[[int], "Image.Image"]  # at about that short side: the scored face, or the photo
+    kept: bool = False
 
     @property
     def originals(self) -> tuple[str, ...]:

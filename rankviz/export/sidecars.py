@@ -2,20 +2,21 @@
 
 import os
 import posixpath
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import xxhash
 
 from rankviz.export.destination import opened
+from rankviz.export.ratings import Found, Rating, decide, in_force, in_photo, in_sidecar
 from rankviz.export.shot import Outcome, Shot
-from rankviz.export.xmp_edit import with_rating
+from rankviz.export.xmp_edit import with_our_rating, with_rating
 from rankviz.jobs import Progress
-from rankviz.photos.files import RAW_SUFFIXES, SidecarIndex, stem_of, suffix_of
-from rankviz.photos.metadata import Metadata, read_file_metadata, with_sidecars
-from rankviz.photos.xmp import UnreadableXmp, read_packet, read_properties
+from rankviz.photos.files import PHOTO_SUFFIXES, RAW_SUFFIXES, SidecarIndex, stem_of, suffix_of
+from rankviz.photos.xmp import UnreadableXmp, read_packet
 
 Action = Literal["create", "update", "keep", "same", "unreadable"]
 
@@ -30,36 +31,72 @@ class Change:
     reason: str = ""  # why it is unreadable
     digest: str = field(default="", repr=False)  # of the sidecar as the plan saw it
     seed: str | None = field(default=None, repr=False)  # the NAME.xmp that a new sidecar starts from
+    users: int = field(default=0, repr=False)  # the user's own rating, recorded beside ours
 
 
 class SidecarFinder:
     """Lists each folder once."""
 
     def __init__(self) -> None:
-        self._folders: dict[str, SidecarIndex] = {}
+        self._folders: dict[str, tuple[SidecarIndex, Counter[str]]] = {}
+
+    def _listed(self, folder: str) -> tuple[SidecarIndex, Counter[str]]:
+        if folder not in self._folders:
+            names = os.listdir(folder)
+            self._folders[folder] = (
+                SidecarIndex(name for name in names if suffix_of(name) == "xmp"),
+                Counter(stem_of(name).lower() for name in names if suffix_of(name) in PHOTO_SUFFIXES),
+            )
+        return self._folders[folder]
 
     def named(self, base: str) -> str | None:
         folder, name = os.path.split(base)
-        if folder not in self._folders:
-            self._folders[folder] = SidecarIndex(n for n in os.listdir(folder) if suffix_of(n) == "xmp")
-        found = self._folders[folder].named(name)
+        found = self._listed(folder)[0].named(name)
         return found and os.path.join(folder, found)
 
     def of(self, shot: Shot) -> list[str]:
         found = (self.named(base) for file in shot.originals for base in (stem_of(file), file))
         return list(dict.fromkeys(filter(None, found)))
 
+    def bases(self, file: str) -> tuple[str, ...]:
+        """Those that get a sidecar, and NAME if NAME.xmp is there and can be no other photo's."""
+        folder, stem = os.path.split(stem_of(file))
+        is_alone = self._listed(folder)[1][stem.lower()] == 1
+        return (file, stem_of(file)) if is_alone and self.named(stem_of(file)) else sidecar_bases(file)
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """What one photo's files say."""
+
+    embedded: dict[str, Found]
+    sidecars: dict[str, Found]
+    shared: list[Found]  # a NAME.xmp that may be another photo's
+
+    @classmethod
+    def of(cls, shot: Shot, finder: SidecarFinder) -> "Ratings":
+        own = {finder.named(base) for file in shot.originals for base in finder.bases(file)}
+        return cls(
+            {file: in_photo(file) for file in shot.originals},
+            {file: in_sidecar(file) for file in finder.of(shot) if file in own},
+            [in_sidecar(file) for file in finder.of(shot) if file not in own],
+        )
+
+    @property
+    def _ranked(self) -> tuple[list[Found], list[Found]]:
+        return [*self.sidecars.values()], [*self.shared, *self.embedded.values()]
+
+    @property
+    def now(self) -> int | None:
+        return in_force(*self._ranked) or None
+
+    def next(self, shot: Shot, stars: int, replace_ratings: bool) -> Rating:
+        return decide(shot, stars, *self._ranked, replace_ratings)
+
 
 def sidecar_bases(file: str) -> tuple[str, ...]:
     """darktable reads NAME.EXT.xmp. Lightroom reads NAME.xmp, and only beside a RAW file."""
     return (file, stem_of(file)) if suffix_of(file) in RAW_SUFFIXES else (file,)
-
-
-def existing_rating(embedded: Sequence[int | None], sidecars: Sequence[str]) -> int | None:
-    """Stars anywhere count: darktable writes a 0 into the sidecars of photos that were rated elsewhere."""
-    newest = with_sidecars(Metadata(), sidecars).rating
-    others = (with_sidecars(Metadata(), [sidecar]).rating for sidecar in sidecars)
-    return newest or next(filter(None, others), None) or next(filter(None, embedded), None)
 
 
 def seed_packet(file: str | None) -> bytes:
@@ -96,33 +133,34 @@ def plan_sidecars(
 
 
 def _plan(shot: Shot, stars: int, finder: SidecarFinder, replace_ratings: bool) -> list[Change]:
-    embedded = {file: read_file_metadata(file).rating for file in shot.originals}
-    existing = existing_rating(list(embedded.values()), finder.of(shot))
-    changes = []
-    for file, base in ((original, base) for original in embedded for base in sidecar_bases(original)):
+    ratings = Ratings.of(shot, finder)
+    rating, overrules = ratings.next(shot, stars, replace_ratings), replace_ratings or shot.kept or stars < 0
+
+    def plan(file: str, base: str) -> Change:
         found = finder.named(base)
-        sidecar, own, digest = found or base + ".xmp", embedded[file] if existing == stars else None, ""
-        if found:
-            try:
-                packet = _editable_packet(found)
-                with_rating(packet, stars)
-                own, digest = read_properties(packet).rating if packet else None, _digest(packet)
-            except (OSError, UnreadableXmp) as error:
-                changes.append(Change(shot.path, sidecar, existing, existing, "unreadable", reason_of(error)))
-                continue
-        before = own or existing
-        if own == stars:
-            changes.append(Change(shot.path, sidecar, stars, stars, "same"))
-        elif before not in (None, stars) and not replace_ratings:
-            reason = "marked as rejected, but its earlier rating stays" if stars < 0 else ""
-            changes.append(Change(shot.path, sidecar, before, before, "keep", reason))
-        elif found:
-            changes.append(Change(shot.path, sidecar, before, stars, "update", digest=digest))
-        else:
-            changes.append(
-                Change(shot.path, sidecar, before, stars, "create", seed=finder.named(stem_of(file)))
+        change = Change(
+            shot.path, found or base + ".xmp", ratings.now, rating.stars, "create", users=rating.users
+        )
+        unchanged: Action = "same" if rating.stars == stars else "keep"
+        if not found:
+            is_needed = rating.stars != ratings.now or (rating.stars == stars != ratings.embedded[file].stars)
+            return (
+                replace(change, seed=finder.named(stem_of(file)))
+                if is_needed
+                else replace(change, action=unchanged)
             )
-    return changes
+        try:
+            with_our_rating(packet := _editable_packet(found), rating)
+        except (OSError, UnreadableXmp) as error:
+            return replace(change, action="unreadable", after=ratings.now, reason=reason_of(error))
+        own = ratings.sidecars[found]
+        if own.stars == rating.stars:
+            return replace(change, action=unchanged, before=own.stars)
+        if own.stars and not own.is_ours and not overrules:
+            return replace(change, action="keep", before=own.stars, after=own.stars)
+        return replace(change, action="update", before=own.stars or None, digest=_digest(packet))
+
+    return [plan(file, base) for file in shot.originals for base in finder.bases(file)]
 
 
 def write_sidecars(changes: Sequence[Change], progress: Progress) -> Outcome:
@@ -135,7 +173,7 @@ def write_sidecars(changes: Sequence[Change], progress: Progress) -> Outcome:
             outcome.problems[path] = change.reason
         elif change.action in ("create", "update") and change.after is not None:
             try:
-                _write(change, change.after)
+                _write(change, Rating(change.after, change.users))
                 outcome.written += 1
             except (OSError, UnreadableXmp) as error:
                 outcome.problems[path] = reason_of(error)
@@ -143,11 +181,11 @@ def write_sidecars(changes: Sequence[Change], progress: Progress) -> Outcome:
     return outcome
 
 
-def _write(change: Change, stars: int) -> None:
+def _write(change: Change, rating: Rating) -> None:
     packet = _editable_packet(change.sidecar) if os.path.lexists(change.sidecar) else None
     if ("" if packet is None else _digest(packet)) != change.digest:
         raise UnreadableXmp("changed since the preview, so it was left alone")
-    edited = with_rating(seed_packet(change.seed) if packet is None else packet, stars)
+    edited = with_our_rating(seed_packet(change.seed) if packet is None else packet, rating)
     with opened(change.sidecar) as stream:
         stream.write(edited)
 

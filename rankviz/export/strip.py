@@ -1,21 +1,21 @@
 """Percentile strips, and sheets of several, as PNG or PDF."""
 
-import functools
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
-from PIL import ExifTags, Image, ImageDraw, ImageFont, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageOps
 
-from rankviz.errors import RankvizError
+from rankviz.errors import RankvizError, printable
 from rankviz.export.destination import Destination, format_of, opened
+from rankviz.export.lettering import shortened, size_to_fit, width_of, write
+from rankviz.export.scope import WHOLE_ALBUM, Scope
 from rankviz.photos.files import OUR_EXPORT
 
 TILE = 224
 _GAP, _MARGIN, _HEADING, _FOOT = 8, 40, 52, 84
-INK, FAINT, LOW, HIGH = "#1c1e24", "#6b7280", "#2563eb", "#ea580c"
-_FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf", "arial.ttf")
+_NOTE = 30
+INK, FAINT, WELL, LOW, HIGH = "#1c1e24", "#6b7280", "#f3f4f6", "#2563eb", "#ea580c"
 _FORMATS = {"png": "PNG", "pdf": "PDF", "jpg": "JPEG", "jpeg": "JPEG"}
 
 
@@ -26,6 +26,7 @@ class Strip:
     high_name: str
     tiles: Sequence[tuple[float, Image.Image]]  # percentile, photo
     originals: Sequence[str] = ()  # files that saving must never replace
+    scope: Scope = WHOLE_ALBUM
 
     def image(self) -> Image.Image:
         return Sheet([self]).image()
@@ -39,13 +40,31 @@ class Sheet:
     strips: Sequence[Strip]
 
     def image(self) -> Image.Image:
+        footers = {strip.scope.footer for strip in self.strips if strip.tiles}
+        if not footers:
+            reason = self.strips[0].scope.why_empty if self.strips else "The sheet has no axis."
+            raise RankvizError(f"There is no strip to save. {reason}")
         columns = max(4, *(len(strip.tiles) for strip in self.strips))
-        width, row = columns * (TILE + _GAP) - _GAP, _HEADING + TILE + _FOOT
+        width = columns * (TILE + _GAP) - _GAP
+        row = _HEADING + TILE + _FOOT + (_NOTE if len(footers) > 1 else 0)
         sheet = Image.new("RGB", (width + 2 * _MARGIN, len(self.strips) * row + 2 * _MARGIN), "white")
+
+        def note(text: str, baseline: int) -> None:
+            write(
+                ImageDraw.Draw(sheet),
+                (_MARGIN + width, baseline),
+                text,
+                FAINT,
+                size_to_fit(text, 18, width),
+                1,
+            )
+
         for index, strip in enumerate(self.strips):
             _draw_strip(sheet, strip, _MARGIN + index * row, width)
-        note = "Percentiles are places in this album."
-        ImageDraw.Draw(sheet).text((_MARGIN + width, sheet.height - 24), note, FAINT, font(18), "rs")
+            if len(footers) > 1 and strip.tiles:
+                note(strip.scope.footer, _MARGIN + (index + 1) * row - _NOTE)
+        if len(footers) == 1:
+            note(footers.pop(), sheet.height - 24)
         return sheet
 
     def save(self, file: Destination, format: str | None = None) -> None:
@@ -69,12 +88,15 @@ def picture_format(suffix: str) -> str:
 def _draw_strip(sheet: Image.Image, strip: Strip, top: int, width: int) -> None:
     draw = ImageDraw.Draw(sheet)
     left, right, line = _MARGIN, _MARGIN + width, top + _HEADING + TILE + 20
-    for text, x, colour, size, anchor in (
-        (strip.low_name, left, LOW, 26, "ls"),
-        (strip.title, (left + right) // 2, INK, 30, "ms"),
-        (strip.high_name, right, HIGH, 26, "rs"),
-    ):
-        draw.text((x, top + 36), shortened(text, size, width / 3 - 20), colour, font(size), anchor)
+    low, high = (shortened(printable(name), 26, width / 3 - 20) for name in (strip.low_name, strip.high_name))
+    room = width - 2 * max(width_of(low, 26), width_of(high, 26)) - 60
+    write(draw, (left, top + 36), low, LOW, 26)
+    write(draw, (left + width / 2, top + 36), shortened(printable(strip.title), 30, room), INK, 30, 0.5)
+    write(draw, (right, top + 36), high, HIGH, 26, 1)
+    if not strip.tiles:
+        draw.rectangle((left, top + _HEADING, right, top + _HEADING + TILE), WELL)
+        reason, middle = strip.scope.why_empty, (left + width / 2, top + _HEADING + TILE / 2 + 8)
+        write(draw, middle, reason, FAINT, size_to_fit(reason, 26, width - 40), 0.5)
     draw.line((left, line, right - 10, line), INK, 3)
     draw.polygon([(right, line), (right - 20, line - 9), (right - 20, line + 9)], INK)
     step = (width - TILE) / max(len(strip.tiles) - 1, 1)
@@ -82,24 +104,9 @@ def _draw_strip(sheet: Image.Image, strip: Strip, top: int, width: int) -> None:
         x = left + round(index * step)
         sheet.paste(ImageOps.fit(photo, (TILE, TILE), Image.Resampling.LANCZOS), (x, top + _HEADING))
         draw.line((x + TILE // 2, line - 7, x + TILE // 2, line + 7), INK, 3)
-        draw.text((x + TILE // 2, line + 14), ordinal(round(percentile)), FAINT, font(22), "mt")
+        write(draw, (x + TILE // 2, line + 31), ordinal(round(percentile)), FAINT, 22, 0.5)
 
 
 def ordinal(number: int) -> str:
     ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{ending}"
-
-
-def shortened(text: str, size: int, width: float) -> str:
-    text = " ".join(text[:200].split())
-    while len(text) > 1 and font(size).getlength(text) > width:
-        text = text[:-2] + "…"
-    return text
-
-
-@functools.cache
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    for name in _FONTS:  # Pillow's own font has no accented or non-Latin letters
-        with suppress(OSError):
-            return ImageFont.truetype(name, size)
-    return ImageFont.load_default(size)

@@ -7,8 +7,10 @@ from PIL import Image, ImageDraw
 from rankviz.errors import RankvizError, printable
 from rankviz.export.contact_sheet import fitted_picture
 from rankviz.export.destination import Destination, format_of, opened
+from rankviz.export.lettering import shortened, write
+from rankviz.export.scope import WHOLE_ALBUM, Scope
 from rankviz.export.shot import Outcome, Shot
-from rankviz.export.strip import FAINT, HIGH, INK, LOW, font, ordinal, save_marked, shortened
+from rankviz.export.strip import FAINT, HIGH, INK, LOW, ordinal, save_marked
 from rankviz.jobs import Progress
 
 MOST_FRAMES = 120
@@ -23,6 +25,7 @@ def write_sweep(
     destination: Destination,
     format: str | None,
     progress: Progress,
+    scope: Scope = WHOLE_ALBUM,
 ) -> Outcome:
     """`written` counts frames. A photo that cannot be read is left out, and reported."""
     format = format_of(destination, format, "gif")
@@ -36,7 +39,7 @@ def write_sweep(
         for step in range(count):
             shot = rising[round(step * (len(rising) - 1) / max(count - 1, 1))]
             if picture := fitted_picture(shot, (_WIDTH, _HEIGHT), outcome):
-                frame = _frame(picture, shot.percentile, low_name, high_name)
+                frame = _frame(picture, shot.percentile, low_name, high_name, scope)
                 frames.append(_with_palette(frame) if format == "gif" else frame)
             progress.advance()
         if not frames:
@@ -51,20 +54,24 @@ def write_sweep(
     return outcome
 
 
-def _frame(picture: Image.Image, percentile: float, low_name: str, high_name: str) -> Image.Image:
-    frame = Image.new("RGB", (_WIDTH, _HEIGHT + _FOOT), "white")
+def _frame(
+    picture: Image.Image, percentile: float, low_name: str, high_name: str, scope: Scope
+) -> Image.Image:
+    frame = Image.new("RGB", (_WIDTH, _HEIGHT + _FOOT + 16 * scope.partial), "white")
     frame.paste(INK, (0, 0, _WIDTH, _HEIGHT))
     frame.paste(picture, ((_WIDTH - picture.width) // 2, (_HEIGHT - picture.height) // 2))
     pen, left, right, line = ImageDraw.Draw(frame), _MARGIN, _WIDTH - _MARGIN, _HEIGHT + 22
     marker = left + (right - left) * percentile / 100
     pen.line((left, line, right, line), FAINT, 2)
     pen.circle((marker, line), 8, INK)
-    for text, x, colour, anchor in (
-        (low_name, left, LOW, "ls"),
-        (f"{ordinal(round(percentile))} percentile", _WIDTH // 2, FAINT, "ms"),
-        (high_name, right, HIGH, "rs"),
+    for text, x, colour, align in (
+        (low_name, left, LOW, 0),
+        (f"{ordinal(round(percentile))} percentile", _WIDTH // 2, FAINT, 0.5),
+        (high_name, right, HIGH, 1),
     ):
-        pen.text((x, line + 34), shortened(printable(text), 17, _WIDTH / 3 - 10), colour, font(17), anchor)
+        write(pen, (x, line + 34), shortened(printable(text), 17, _WIDTH / 3 - 10), colour, 17, align)
+    if scope.partial:
+        write(pen, (_WIDTH // 2, line + 54), f"among {scope.share}", FAINT, 14, 0.5)
     return frame
 
 

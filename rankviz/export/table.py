@@ -1,7 +1,7 @@
 """An order as CSV."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import IO
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -16,12 +16,14 @@ def cell_as_text(text: str) -> str:
     return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
 
 
-def write_order(stream: IO[str], rows: Iterable[tuple[int, str, float, float]]) -> None:
-    """Rows of rank, path, score and percentile."""
+def write_order(
+    stream: IO[str], rows: Iterable[tuple[int, str, float, float]], more: Mapping[str, Iterable[object]]
+) -> None:
+    """Rows of rank, path, score and percentile, and then `more` columns by name."""
     plain = csv.writer(stream, lineterminator="\n")
     # Where a semicolon or a tab separates cells, one in a bare name would start a new cell.
     quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    plain.writerow(("rank", "path", "score", "percentile"))
-    for rank, path, score, percentile in rows:
+    plain.writerow(("rank", "path", "score", "percentile", *more))
+    for (rank, path, score, percentile), *cells in zip(rows, *more.values(), strict=True):
         writer = quoted if ";" in path or "\t" in path else plain
-        writer.writerow((rank, path_as_text(path), f"{score:.7f}", f"{percentile:.3f}"))
+        writer.writerow((rank, path_as_text(path), f"{score:.7f}", f"{percentile:.3f}", *cells))

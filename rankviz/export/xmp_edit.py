@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from rankviz.photos.xmp import RDF, XMP, UnreadableXmp, as_text, read_properties, xml_span
+from rankviz.export.ratings import Rating
+from rankviz.photos.xmp import OURS, RDF, XMP, UnreadableXmp, as_text, read_properties, xml_span
 
 _EMPTY = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
@@ -15,6 +16,8 @@ _EMPTY = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <?xpacket end="w"?>""".encode()
 _TAG_NAME = re.compile(rb"<([^\s/>]+)")
 _ATTRIBUTE = re.compile(rb"""\s+([^\s=/>]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+
+_PREFIXES = {XMP: b"xmp", OURS: b"rankviz"}
 
 _Edit = tuple[int, int, bytes]  # start, end, and what goes there
 
@@ -38,50 +41,59 @@ def with_rating(packet: bytes, stars: int) -> bytes:
     """An empty packet gives a new one. Raises UnreadableXmp rather than guess."""
     if stars not in range(-1, 6):
         raise ValueError(f"A rating is from -1 to 5, not {stars}.")
+    return _with_properties(packet, stars, [(XMP, b"Rating", stars)])
+
+
+def with_our_rating(packet: bytes, rating: Rating) -> bytes:
+    """Also records that rankviz wrote it, and what the user's own was."""
+    record = [(OURS, b"WrittenRating", rating.stars), (OURS, b"UserRating", rating.users)]
+    return _with_properties(packet, rating.stars, [(XMP, b"Rating", rating.stars), *record])
+
+
+def _with_properties(packet: bytes, stars: int, properties: list[tuple[str, bytes, int]]) -> bytes:
     packet = packet or _EMPTY
     read_properties(packet)  # refuses what is not well-formed XMP
     text, encoding = as_text(packet)
     first, last = xml_span(text)
     # An XML library would write its own prefixes, quotes and spacing, so the text is spliced.
     xml = text[first:last].encode()
-    for start, end, new in sorted(_edits(xml, b"%d" % stars), reverse=True):
-        xml = xml[:start] + new + xml[end:]
+    for namespace, name, value in properties:
+        for start, end, new in sorted(_edits(xml, namespace, name, b"%d" % value), reverse=True):
+            xml = xml[:start] + new + xml[end:]
     edited = (text[:first] + xml.decode() + text[last:]).encode(encoding)
     if text.encode(encoding) != packet or read_properties(edited).rating != stars:
         raise UnreadableXmp("XMP in a form that cannot be edited safely")
     return edited
 
 
-def _edits(xml: bytes, value: bytes) -> list[_Edit]:
+def _edits(xml: bytes, namespace: str, name: bytes, value: bytes) -> list[_Edit]:
     rdf = next((e for e in _elements(xml) if e.means(e.name, RDF, b"RDF")), None)
     if rdf is None:
         return []
     edits = []
     for description in rdf.children:
         for attribute in description.attributes:
-            if b":" in attribute[1] and description.means(attribute[1], XMP, b"Rating"):
+            if b":" in attribute[1] and description.means(attribute[1], namespace, name):
                 edits.append((*attribute.span(attribute.lastindex or 0), value))
         for child in description.children:
-            if child.means(child.name, XMP, b"Rating"):
+            if child.means(child.name, namespace, name):
                 edits.append(_fill(xml, child, value))
-    return edits or [_addition(xml, rdf, value)]
+    return edits or [_addition(xml, rdf, namespace, b'%s="%s"' % (name, value))]
 
 
-def _addition(xml: bytes, rdf: _Element, value: bytes) -> _Edit:
-    namespace = XMP.encode()
-    if not rdf.children:
-        description = b'<rdf:Description xmlns:rdf="%s" rdf:about="" xmlns:xmp="%s" xmp:Rating="%s"/>'
-        new = description % (RDF.encode(), namespace, value)
-        return _fill(xml, rdf, xml[rdf.tag_end : rdf.content_end] + new)
+def _addition(xml: bytes, rdf: _Element, namespace: str, attribute: bytes) -> _Edit:
     for element in rdf.children:
         for prefix, bound in element.prefixes.items():
-            if prefix and bound == namespace:
-                return element.attributes_end, element.attributes_end, b' %s:Rating="%s"' % (prefix, value)
-    element, prefix = rdf.children[0], b"xmp"
-    while prefix in element.prefixes:
+            if prefix and bound == namespace.encode():
+                return element.attributes_end, element.attributes_end, b" %s:%s" % (prefix, attribute)
+    prefix = _PREFIXES[namespace]
+    while rdf.children and prefix in rdf.children[0].prefixes:
         prefix += b"_"
-    new = b' xmlns:%s="%s" %s:Rating="%s"' % (prefix, namespace, prefix, value)
-    return element.attributes_end, element.attributes_end, new
+    new = b' xmlns:%s="%s" %s:%s' % (prefix, namespace.encode(), prefix, attribute)
+    if rdf.children:
+        return rdf.children[0].attributes_end, rdf.children[0].attributes_end, new
+    description = b'<rdf:Description xmlns:rdf="%s" rdf:about=""%s/>' % (RDF.encode(), new)
+    return _fill(xml, rdf, xml[rdf.tag_end : rdf.content_end] + description)
 
 
 def _fill(xml: bytes, element: _Element, content: bytes) -> _Edit:

@@ -1,6 +1,7 @@
 """Find the photos in a folder."""
 
 import os
+import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
@@ -100,11 +101,26 @@ def is_housekeeping(name: str) -> bool:
     return name[0] == "." or name.lower() in _HOUSEKEEPING or name.endswith(".lrdata")
 
 
-def as_folder(typed: str | os.PathLike[str]) -> Path:
-    """A folder as people paste one: perhaps with quotes or spaces around it, or starting with ~."""
+def pasted_path(typed: str | os.PathLike[str]) -> str:
+    """A path as people paste one: in quotes or spaces, from ~, as a file: address, or escaped by a shell."""
     text = os.fspath(typed)
-    if not os.path.isdir(text):
-        text = os.path.expanduser(text.strip().strip("\"'"))
+    if os.path.lexists(text):
+        return text
+    text = text.strip().strip('"“”')
+    if text.startswith(("'", "‘")):  # a name may end in an apostrophe
+        text = text[1:-1] if text.endswith(("'", "’")) else text[1:]
+    if text.startswith("file:/"):
+        from urllib.parse import urlsplit
+        from urllib.request import url2pathname
+
+        return url2pathname(urlsplit(text).path)
+    if os.sep == "/" and not os.path.lexists(os.path.expanduser(text)):
+        text = re.sub(r"\\([^\w\\])", r"\1", text)
+    return os.path.expanduser(text)
+
+
+def as_folder(typed: str | os.PathLike[str]) -> Path:
+    text = pasted_path(typed)
     if not text:
         raise RankvizError("Give the path of a folder of photos.")
     if os.path.isfile(text):

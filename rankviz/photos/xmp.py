@@ -12,6 +12,7 @@ from rankviz.errors import RankvizError
 from rankviz.photos.tiff import MAX_BLOCK
 
 RDF, XMP = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://ns.adobe.com/xap/1.0/"
+OURS = "urn:rankviz:xmp/1.0/"
 _MICROSOFT = "http://ns.microsoft.com/photo/1.0"
 _REGIONS = "{http://www.metadataworkinggroup.com/schemas/regions/}"
 _DATES = (
@@ -39,6 +40,8 @@ class Properties:
     dates: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
+    our_rating: int | None = None  # the last that rankviz wrote here,
+    users_rating: int | None = None  # and the user's own at that time
 
 
 def read_packet(file: str) -> bytes:
@@ -95,7 +98,9 @@ def read_properties(packet: bytes) -> Properties:
     rating = _rating(
         own(f"{{{XMP}}}Rating"), own(f"{{{_MICROSOFT}/}}Rating") + own(f"{{{_MICROSOFT}}}Rating")
     )
-    return Properties(rating, tuple(d for name in _DATES for d in own(name)), tuple(keywords), tuple(people))
+    dates = tuple(date for name in _DATES for date in own(name))
+    ours, users = (_rating(own(f"{{{OURS}}}{name}"), []) for name in ("WrittenRating", "UserRating"))
+    return Properties(rating, dates, tuple(keywords), tuple(people), ours, users)
 
 
 def stars_of_percent(percent: float) -> int:

@@ -1,6 +1,5 @@
 """Taking photos away. Only `export_copies` and the sidecar endpoints reach outside the workspace."""
 
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -16,12 +15,14 @@ from rankviz.album.selection import STAR_CUTS, Selection
 from rankviz.errors import RankvizError, printable
 from rankviz.export.shot import Outcome
 from rankviz.jobs import Progress
+from rankviz.photos.files import pasted_path
 from rankviz.ui.endpoints import FileKey, Percentile, Text, endpoint
 from rankviz.ui.exporting import Export
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json
 
 Cuts = tuple[Percentile, Percentile, Percentile, Percentile]
+Download = Literal["csv", "zip", "contact_sheet", "sweep"]
 _SUFFIXES = {"csv": "csv", "zip": "zip", "contact_sheet": "pdf", "sweep": "gif"}
 
 
@@ -32,6 +33,7 @@ class Part(msgspec.Struct, forbid_unknown_fields=True):
     between: tuple[Percentile, Percentile] = (0, 100)
     count: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] = 50
     files: tuple[FileKey, ...] = ()
+    best_first: bool = False
 
 
 def _picked(ranking: Ranking, part: Part) -> np.ndarray | None:
@@ -46,13 +48,13 @@ def _select(session: Session, part: Part) -> Selection:
     ranking = session.order().ranking
     if part.kind in ("range", "top"):
         _need_axis(session)
-    # Photos that were picked one by one count wherever they lie in a stack.
-    if (picked := _picked(ranking, part)) is not None:
-        return Selection(ranking.unfolded, np.flatnonzero(np.isin(ranking.unfolded.photos, picked)))
+    picked = _picked(ranking, part)
     return ranking.select(
         between=part.between if part.kind == "range" else (0, 100),
         top=part.count if part.kind == "top" else None,
         spread=part.count if part.kind == "spread" else None,
+        paths=None if picked is None else [ranking.catalog.paths[photo] for photo in picked.tolist()],
+        best_first=part.best_first,
     )
 
 
@@ -70,27 +72,40 @@ def _to_export(session: Session, part: Part, stars: Cuts | None) -> Selection:
     return selection
 
 
-def _start(session: Session, kind: str, work: Callable[[Export, Progress], Outcome | None]) -> None:
+def _start(
+    session: Session, kind: str, notes: list[str], work: Callable[[Export, Progress], Outcome | None]
+) -> None:
     if session.export and session.export.job.running:
         raise RankvizError("An export is still running. Wait for it, or stop it.")
     session.drop_export()
-    session.export = Export(kind, work)
+    session.export = Export(kind, notes, work)
 
 
 @endpoint("action", visitors=True)
-def count_export(session: Session, part: Part) -> Json:
-    ranking = session.order().ranking
-    faceless = ranking.faceless_photos
-    if (picked := _picked(ranking, part)) is not None:
+def count_export(
+    session: Session, part: Part, format: Download | Literal["copies", "sidecars"] = "zip"
+) -> Json:
+    """What that export would hold."""
+    from rankviz.export.sweep import MOST_FRAMES
+
+    selection = _select(session, part)
+    selection = selection.for_sidecars() if format == "sidecars" else selection
+    faceless = selection.ranking.faceless_photos
+    if (picked := _picked(selection.ranking, part)) is not None:
         faceless = np.intersect1d(faceless, picked)
-    return {"count": len(_select(session, part)), "faceless": len(faceless), "star_cuts": STAR_CUTS}
+    return {
+        "count": min(len(selection), MOST_FRAMES) if format == "sweep" else len(selection),
+        "notes": selection.notes(),
+        "faceless": len(faceless),
+        "star_cuts": STAR_CUTS,
+    }
 
 
 @endpoint("action", visitors=True)
 def export_download(
     session: Session,
     part: Part,
-    format: Literal["csv", "zip", "contact_sheet", "sweep"],
+    format: Download,
     stars: Cuts | None = None,
     replace_ratings: bool = False,
 ) -> None:
@@ -98,11 +113,10 @@ def export_download(
     session.check_download(format, len(selection))
     title = session.axis.title if session.draft.usable else session.album.folder.name
     stem = re.sub(r"\W+", " ", printable(title).replace("→", "to")).strip()[:80] or "photos"
+    if share := selection.ranking.scope.share:
+        stem += f" (among {share})"
 
     def work(export: Export, progress: Progress) -> Outcome:
-        from rankviz.export.contact_sheet import write_contact_sheet
-        from rankviz.export.sweep import write_sweep
-
         file = export.new_file(session.workspace.cache, f"{stem}.{_SUFFIXES[format]}")
         if format == "csv":
             selection.to_csv(file)
@@ -111,11 +125,10 @@ def export_download(
             if format == "zip":
                 return selection.to_zip(stream, stars, replace_ratings, progress)
             if format == "sweep":
-                _, low, high = selection.ranking.names
-                return write_sweep(selection.shots(), low, high, stream, "gif", progress)
-            return write_contact_sheet(selection.shots(), title, stream, "pdf", progress)
+                return selection.to_sweep(stream, "gif", progress)
+            return selection.to_contact_sheet(stream, "pdf", progress, title)
 
-    _start(session, format, work)
+    _start(session, format, selection.notes(), work)
 
 
 @endpoint("query", visitors=True)
@@ -148,11 +161,14 @@ def dismiss_export(session: Session) -> None:
 def export_copies(
     session: Session, part: Part, folder: Text, stars: Cuts | None = None, replace_ratings: bool = False
 ) -> None:
-    selection, target = _to_export(session, part, stars), Path(os.path.expanduser(folder.strip()))
+    selection, target = _to_export(session, part, stars), Path(pasted_path(folder))
     if not target.is_absolute():
         raise RankvizError("Give the folder's whole path, such as ~/Pictures/Best.")
     _start(
-        session, "copies", lambda _, progress: selection.to_folder(target, stars, replace_ratings, progress)
+        session,
+        "copies",
+        selection.notes(),
+        lambda _, progress: selection.to_folder(target, stars, replace_ratings, progress),
     )
 
 
@@ -163,7 +179,7 @@ def plan_sidecars(session: Session, part: Part, stars: Cuts, replace_ratings: bo
     def work(export: Export, progress: Progress) -> None:
         export.plan = selection.plan_sidecars(stars, replace_ratings, progress)
 
-    _start(session, "plan", work)
+    _start(session, "plan", selection.for_sidecars().notes(), work)
 
 
 @endpoint("action")
@@ -183,4 +199,4 @@ def write_sidecars(session: Session, token: Text) -> None:
                     session.index(scan=True)
 
     planned.job.wait()
-    _start(session, "sidecars", work)
+    _start(session, "sidecars", planned.notes, work)

@@ -24,8 +24,10 @@ _ABANDONED_SECONDS = 24 * 3600
 
 
 class Export:
-    def __init__(self, kind: str, work: Callable[[Export, Progress], Outcome | None]) -> None:
-        self.kind, self.token = kind, secrets.token_hex(16)
+    def __init__(
+        self, kind: str, notes: list[str], work: Callable[[Export, Progress], Outcome | None]
+    ) -> None:
+        self.kind, self.notes, self.token = kind, notes, secrets.token_hex(16)
         self.file: Path | None = None
         self.download_name = ""
         self.plan: list[Change] | None = None
@@ -70,6 +72,7 @@ class Export:
         problems = self.outcome.problems if finished and self.outcome else {}
         return {
             "kind": self.kind,
+            "notes": self.notes,
             "token": self.token,
             "running": running,
             "finished": finished,

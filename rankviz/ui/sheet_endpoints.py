@@ -5,7 +5,6 @@ from typing import Literal
 
 from starlette.responses import Response
 
-from rankviz.errors import RankvizError
 from rankviz.ui.endpoints import endpoint
 from rankviz.ui.queries import download
 from rankviz.ui.session import Session
@@ -18,8 +17,6 @@ def sheet(session: Session, format: Literal["png", "pdf"], draft: bool = False) 
     axes = [session.axis] if draft else [pinned.axis for pinned in session.sheet]
     with session.lock:
         rankings = [session.rank(axis) for axis in axes]
-    if not (strips := [ranking.strip() for ranking in rankings if len(ranking)]):
-        raise RankvizError("There is no strip to save yet.")
     buffer = io.BytesIO()
-    Sheet(strips).save(buffer, format)
+    Sheet([ranking.strip() for ranking in rankings]).save(buffer, format)
     return download(buffer.getvalue(), f"{'strip' if draft else 'sheet'}.{format}")

@@ -1,15 +1,16 @@
 // The Export dialog: which photos, as what, and how the export is getting on.
 
 import { $, $$, el } from "./dom.js";
+import { startDownloads } from "./download.js";
 import { describe } from "./job.js";
 import { selected } from "./selection.js";
 import { act, send, state, url, watch } from "./server.js";
 import { counted, number } from "./words.js";
 
 const ABOUT = {
-  csv: "A table of each photo’s rank, path, score and percentile.",
-  zip: "Copies of the originals, numbered from the low end to the high end.",
-  copies: "Copies of the originals, numbered from the low end to the high end, in a new or empty folder.",
+  csv: "A table of each photo’s rank in the whole order, path, score and percentile. Where its number differs from its rank, that too.",
+  zip: "Numbered copies of the originals.",
+  copies: "Numbered copies of the originals, in a new or empty folder.",
   contact_sheet: "Pages of numbered thumbnails.",
   sweep: "An animation from the low end to the high end, of up to 120 photos.",
   sidecars: "Star ratings in .xmp files beside the originals, for darktable and, with RAW files, Lightroom. You see the changes first.",
@@ -17,6 +18,8 @@ const ABOUT = {
 const ACTIONS = { create: "new", update: "changed", keep: "left as rated", same: "already right", unreadable: "unreadable" };
 let awaited = null; // the export that this page started, and is to download by itself
 let fetched = null; // the server deletes a download once it is sent
+let unseen = null; // the export that ran while this page was open, until its result has been shown
+let choseFirst = false;
 let latest = 0;
 
 const field = (name) => $("#export-form").elements[name];
@@ -27,7 +30,8 @@ const valid = (name, otherwise) => (field(name).validity.valid ? field(name).val
 function part() {
   const kind = field("part").value;
   const between = [valid("from", 0), valid("to", 0)].sort((a, b) => a - b);
-  return { kind, between, count: valid("count", 1), files: kind === "selection" ? [...selected.keys()] : [] };
+  const best_first = !$("#export-first").hidden && field("first").value === "highest";
+  return { kind, between, best_first, count: valid("count", 1), files: kind === "selection" ? [...selected.keys()] : [] };
 }
 
 // A hidden field is also disabled, so that it cannot hold up the form.
@@ -41,15 +45,18 @@ async function drawForm() {
   const copying = state.ranked && ["zip", "copies"].includes(format);
   reveal("#export-between", kind === "range");
   reveal("#export-count", ["top", "spread"].includes(kind));
+  reveal("#export-first", state.ranked && !["sweep", "sidecars"].includes(format));
+  if (!choseFirst) field("first").value = kind === "top" ? "highest" : "lowest";
   reveal("#export-folder", format === "copies");
   reveal("#export-rate", copying);
   reveal("#export-stars", format === "sidecars" || (copying && field("rate").checked));
   $("#export-about").textContent = ABOUT[format];
   const turn = ++latest;
-  const answer = await send("count_export", { part: part() });
+  const answer = await send("count_export", { part: part(), format });
   if (!answer || turn !== latest) return;
   cuts().forEach((input, index) => (input.defaultValue = answer.star_cuts[index]));
   $("#export-go").textContent = `${format === "sidecars" ? "Preview for" : "Export"} ${counted(answer.count, "photo")}`;
+  $("#export-scope").textContent = answer.notes.join(" ");
   $("#export-faceless").textContent = answer.faceless
     ? `Leaves out ${counted(answer.faceless, "photo")} with no face. To include them, sort by the whole photo.` : "";
   $("#export-go").disabled = !answer.count;
@@ -61,19 +68,17 @@ function allow(select, isAllowed) {
 }
 
 async function open() {
-  if (state.export?.token === fetched) await act("dismiss_export");
+  const { token, running, download } = state.export ?? {};
+  const isNews = running || token === unseen || (download && token !== fetched);
+  if (token && !isNews) await act("dismiss_export");
   if (state.narrowing.marks_pending) await act("apply_marks");
-  const { ranked, hosted, narrowing } = state;
+  const { ranked, hosted } = state;
   allow(field("part"), (kind) => ({ range: ranked, top: ranked, selection: selected.size > 0 })[kind] ?? true);
   allow(field("format"), (format) => ({ zip: !hosted?.on_shared_album, copies: !hosted, sidecars: ranked && !hosted, sweep: ranked })[format] ?? true);
   if (selected.size) field("part").value = "selection";
-  $("#export-scope").textContent = [
-    narrowing.filtering && `Only the ${counted(state.count, "photo")} that pass the filters; stars go by place among them.`,
-    narrowing.folded && "A stack gives its top photo; marked photos count wherever they lie.",
-    state.job?.running && "Only the photos that are indexed so far.",
-  ].filter(Boolean).join(" ");
   drawForm();
   $("#export-dialog").showModal();
+  drawExport(state);
 }
 
 async function submit(event) {
@@ -116,7 +121,10 @@ function drawExport({ export: current }) {
   $("#export-result").hidden = !current;
   $("#export span").textContent = current?.running ? "Exporting…" : "Export";
   if (current) {
-    const { running, status, plan, token, download } = current;
+    const { running, status, plan, token, download, notes } = current;
+    if (running) unseen = token;
+    else if ($("#export-dialog").open) unseen = null;
+    $("#export-notes").textContent = notes.join(" ");
     const toWrite = (plan?.counts.create ?? 0) + (plan?.counts.update ?? 0);
     $("#export-status").textContent = summary(current);
     $("#export-status").classList.toggle("failed", Boolean(current.error));
@@ -134,6 +142,7 @@ function drawExport({ export: current }) {
 export function startExport() {
   $("#export").onclick = $("#selection-export").onclick = open;
   $("#export-dialog").tabIndex = -1;
+  field("first").oninput = () => (choseFirst = true);
   $("#export-form").oninput = drawForm;
   $("#export-form").onsubmit = submit;
   $("#export-stop").onclick = () => act("stop_export");
@@ -145,4 +154,7 @@ export function startExport() {
   // A download may still be on its way, so only the next export or "Back" discards it.
   $("#export-dialog").onclose = () => state.export && !state.export.running && !state.export.download && act("dismiss_export");
   watch((state) => state.export, drawExport);
+  // Indexing, the folder or another tab may change the order, or the marks, behind the dialog.
+  watch(({ album, order, narrowing, marks }) => [album, order, narrowing, marks], ({ album }) => album && $("#export-dialog").open && drawForm());
+  startDownloads();
 }
