@@ -82,7 +82,7 @@ def test_marks_move_nothing_until_they_are_applied(page):
     before = page.do("narrow", wanted={"mark": "unmarked"})
     after = page.do("mark", marks={page.photos()[0]["file"]: -1})
     assert after["order"] == before["order"] and after["narrowing"]["marks_pending"]
-    assert page.photos()[0]["mark"] == -1
+    assert page.get("marks").json()["marks"] == {page.photos()[0]["file"]: -1}
     assert page.do("apply_marks")["count"] == 9
 
 

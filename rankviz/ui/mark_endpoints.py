@@ -1,12 +1,13 @@
 """Marking photos, and looking at them closely enough to."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
+import msgspec
 from starlette.responses import Response
 
 from rankviz.errors import RankvizError
 from rankviz.ui.endpoints import FileKey, Index, PhotoId, endpoint
-from rankviz.ui.queries import with_marks
+from rankviz.ui.queries import Group, ranking_of
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json, photo
 
@@ -15,12 +16,31 @@ _NOT_HERE = "That photo is not in this album."
 
 
 @endpoint("action", visitors=True)
-def mark(session: Session, marks: dict[FileKey, Literal[-1, 0, 1]]) -> None:
-    catalog = session.album.catalog
+def mark(
+    session: Session,
+    marks: Annotated[dict[FileKey, Literal[-1, 0, 1]], msgspec.Meta(min_length=1)],
+    tiles_of: Group | None = None,
+    axis_step: Index = 0,
+) -> None:
+    """With `tiles_of`, the photos are tiles of that grid, and each stands for its stack."""
+    order = session.order()
+    catalog, ranking = order.ranking.catalog, ranking_of(order, tiles_of)
     if not marks.keys() <= catalog.photo_keyed.keys():
         raise RankvizError(_NOT_HERE)
-    session.workspace.marks.set(catalog, {catalog.photo_keyed[key]: value for key, value in marks.items()})
+    by_photo: dict[int, int] = {catalog.photo_keyed[key]: value for key, value in marks.items()}
+    session.marking.set(catalog, by_photo, ranking.stacks if ranking else None, axis_step)
     session.narrowing.note_marks()
+
+
+@endpoint("action", visitors=True)
+def undo_mark(session: Session) -> None:
+    session.marking.undo(session.album.catalog)
+    session.narrowing.note_marks()
+
+
+@endpoint("query", visitors=True)
+def marks(session: Session) -> Json:
+    return session.marking.listed(session.order(), session.narrowing)
 
 
 @endpoint("action", visitors=True)
@@ -29,11 +49,11 @@ def apply_marks(session: Session) -> None:
 
 
 @endpoint("query", visitors=True)
-def stack(session: Session, position: Index) -> list[Json]:
+def stack(session: Session, position: Index, group: Group = "order") -> list[Json]:
     """The photos of one stack, highest first."""
-    ranking = session.order().ranking
-    under = ranking.stacks.under(position) if ranking.stacks and position < len(ranking) else []
-    return with_marks(session, [photo(one, position, scored=False) for one in under[:_STACK_LISTED]])
+    ranking = ranking_of(session.order(), group)
+    under = ranking.stacks.under(position) if ranking and ranking.stacks and position < len(ranking) else []
+    return [photo(one, position, scored=False) | {"stack": len(under)} for one in under[:_STACK_LISTED]]
 
 
 @endpoint("query", locks=False, visitors=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from rankviz.album.catalog import Catalog, file_key
 from rankviz.album.marks import Marks
+from rankviz.album.ranking import Stacks
 from rankviz.errors import RankvizError
 from rankviz.ui.narrowing import Narrowing
 from rankviz.ui.records import Order
@@ -19,9 +20,9 @@ _CHANGES_LISTED = 100
 
 @dataclass(frozen=True)
 class _Step:
-    path: str  # of the photo to go back to
+    before: list[tuple[str, bytes | None, int]]  # path, content and mark; first the photo to go back to
+    spared: int  # kept frames that it left alone
     axis_step: int  # the axis's step at the time, which tells whether a mark or an edit came last
-    before: list[tuple[str, bytes | None, int]]  # path, content and mark
 
 
 class Marking:
@@ -34,17 +35,20 @@ class Marking:
         self._version = ""
         self._change: dict[str, Any] | None = None
 
-    def set(self, catalog: Catalog, photos: list[int], value: int, axis_step: int) -> None:
-        """One step, however many photos."""
-        marks = self._marks.of(catalog)
-        before = [(catalog.paths[photo], catalog.contents[photo], int(marks[photo])) for photo in photos]
-        self._marks.set(catalog, dict.fromkeys(photos, value))
-        self._steps.append(_Step(catalog.paths[photos[0]], axis_step, before))
+    def set(self, catalog: Catalog, marks: dict[int, int], stacks: Stacks | None, axis_step: int) -> None:
+        """One step, however many photos. With `stacks`, each photo stands for its whole stack."""
+        now = self._marks.of(catalog)
+        under = _frames_under(stacks, marks) if stacks else {}
+        reached = marks | {photo: mark for photo, mark in under.items() if now[photo] <= 0}
+        before = [(catalog.paths[photo], catalog.contents[photo], int(now[photo])) for photo in reached]
+        self._marks.set(catalog, reached)
+        self._steps.append(_Step(before, len(marks) + len(under) - len(reached), axis_step))
 
     def undo(self, catalog: Catalog) -> None:
         if not self._steps:
             raise RankvizError("There is no mark to undo.")
-        found = {_find(catalog, path, content): mark for path, content, mark in self._steps[-1].before}
+        before = self._steps[-1].before
+        found = {find_again(catalog, file_key(path), content): mark for path, content, mark in before}
         self._marks.set(catalog, {photo: mark for photo, mark in found.items() if photo is not None})
         self._steps.pop()
 
@@ -53,8 +57,7 @@ class Marking:
         if order is None:
             return {"version": "", "change": None, "undo": None}
         self._read(order, narrowing)
-        last = self._steps[-1] if self._steps else None
-        undo = last and {"file": file_key(last.path), "axis_step": last.axis_step}
+        undo = _describe(self._steps[-1]) if self._steps else None
         return {"version": self._version, "change": self._change, "undo": undo}
 
     def listed(self, order: Order, narrowing: Narrowing) -> dict[str, Any]:
@@ -67,24 +70,41 @@ class Marking:
         if (now := (catalog, order.revision, self._marks.changes)) == self._read_for:
             return
         before, self._values, self._read_for = self._values, self._marks.of(catalog), now
-        self._change, change = None, self._change
-        if catalog is self._catalog:
-            if not len(changed := np.flatnonzero(before != self._values)):
-                self._change = change
+        changed = np.flatnonzero(before != self._values) if catalog is self._catalog else None
+        self._catalog, change = catalog, None
+        if changed is not None:
+            if not len(changed):
                 return
             narrowing.note_marks()
             if len(changed) <= _CHANGES_LISTED:
-                self._change = {"since": self._version, "marks": self._by_file(order, changed)}
-        self._catalog, self._version = catalog, secrets.token_hex(6)
+                change = {"since": self._version, "marks": self._by_file(order, changed)}
+        self._version, self._change = secrets.token_hex(6), change
 
     def _by_file(self, order: Order, photos: np.ndarray) -> dict[str, int]:
         paths = order.ranking.catalog.paths
         return {file_key(paths[photo]): int(self._values[photo]) for photo in photos.tolist()}
 
 
-def _find(catalog: Catalog, path: str, content: bytes | None) -> int | None:
+def _describe(step: _Step) -> dict[str, Any]:
+    path, content, _ = step.before[0]
+    return {
+        "photo": {"file": file_key(path), "id": content and content.hex()},
+        "count": len(step.before),
+        "spared": step.spared,
+        "axis_step": step.axis_step,
+    }
+
+
+def _frames_under(stacks: Stacks, marks: dict[int, int]) -> dict[int, int]:
+    """Rejecting or unmarking a stack's top reaches its other frames. Keeping it does not."""
+    stack_of = dict(zip(stacks.unfolded.photos.tolist(), stacks.numbers.tolist(), strict=True))
+    wanted = {stack_of[top]: mark for top, mark in marks.items() if mark <= 0 and top in stack_of}
+    return {p: wanted[stack] for p, stack in stack_of.items() if stack in wanted and p not in marks}
+
+
+def find_again(catalog: Catalog, file: str, content: bytes | None) -> int | None:
     """The file may have been renamed or edited since, and another may have taken its name."""
-    named = catalog.photo_keyed.get(file_key(path))
+    named = catalog.photo_keyed.get(file)
     if content is None or (named is not None and catalog.contents[named] == content):
         return named
     moved = catalog.photo_with(content)

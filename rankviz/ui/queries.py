@@ -5,12 +5,16 @@ from typing import Annotated, Literal
 from urllib.parse import quote
 
 import msgspec
+import numpy as np
 from starlette.responses import Response
 
+from rankviz.album.catalog import file_key
 from rankviz.album.ranking import Box, RankedPhoto, Ranking
 from rankviz.errors import printable
 from rankviz.ui import folders
 from rankviz.ui.endpoints import FileKey, Index, PhotoId, Text, endpoint
+from rankviz.ui.marking import find_again
+from rankviz.ui.records import Order
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json, photo
 
@@ -21,48 +25,73 @@ _SKIPPED_LISTED = 500
 FOREVER = "private, max-age=31536000, immutable"
 
 
+Group = Literal["order", "files", "faceless"]
+
+
+def ranking_of(order: Order, group: Group | None) -> Ranking | None:
+    """The photos without a face are in no ranking."""
+    return order.ranking if group == "order" else order.by_file if group == "files" else None
+
+
+def photos_of(order: Order, group: Group) -> np.ndarray:
+    """The place in the catalog of each tile's photo."""
+    if group == "faceless":
+        return order.ranking.faceless_photos
+    return ranking.photos if (ranking := ranking_of(order, group)) else np.zeros(0, int)
+
+
 @endpoint("query", visitors=True)
 def photos(
-    session: Session,
-    start: Index,
-    count: Annotated[int, msgspec.Meta(ge=1, le=500)],
-    group: Literal["order", "files", "faceless"] = "order",
+    session: Session, start: Index, count: Annotated[int, msgspec.Meta(ge=1, le=500)], group: Group = "order"
 ) -> list[Json]:
     order = session.order()
-    shown: Ranking | list[RankedPhoto] = order.ranking
-    if group != "order":
-        shown = order.ranking.faceless if group == "faceless" else order.by_file or []
+    ranking = ranking_of(order, group)
+    shown = order.ranking.faceless if group == "faceless" else ranking or []
     scored = group == "order" and session.draft.usable
     head = order.axis.head
     window = [
         photo(shown[at], at, scored=scored, head=head) for at in range(start, min(start + count, len(shown)))
     ]
-    return with_marks(session, _with_stacks(order.ranking, window) if group == "order" else window)
+    return _with_stacks(ranking, window)
 
 
-def _with_stacks(ranking: Ranking, listed: list[Json]) -> list[Json]:
-    stacks = ranking.stacks
+def _with_stacks(ranking: Ranking | None, listed: list[Json]) -> list[Json]:
+    stacks = ranking and ranking.stacks
     return [one | {"stack": int(stacks.sizes[one["position"]])} for one in listed] if stacks else listed
 
 
-def with_marks(session: Session, listed: list[Json]) -> list[Json]:
-    catalog = session.album.catalog
-    marks = session.workspace.marks.of(catalog)
-    keyed = catalog.photo_keyed if marks.any() else {}
-    return [one | {"mark": int(marks[keyed[one["file"]]]) if one["file"] in keyed else 0} for one in listed]
+@endpoint("query", visitors=True)
+def position(session: Session, file: FileKey, group: Group = "order") -> Json | None:
+    """A photo inside a stack has its stack's position, and no percentile."""
+    order = session.order()
+    wanted = order.ranking.catalog.photo_keyed.get(file)
+    if len(tiles := np.flatnonzero(photos_of(order, group) == wanted)):
+        return photos(session, int(tiles[0]), 1, group)[0]
+    stacks = ranking.stacks if (ranking := ranking_of(order, group)) else None
+    if not stacks or (inner := stacks.unfolded.position_of_photo(wanted)) is None:
+        return None
+    at = int((stacks.tops == stacks.numbers[inner]).argmax())
+    return _with_stacks(ranking, [photo(stacks.unfolded[inner], at, scored=False)])[0]
 
 
 @endpoint("query", visitors=True)
-def position(session: Session, file: FileKey) -> Json | None:
-    """A photo inside a stack has its stack's position, and no percentile."""
-    ranking = session.order().ranking
-    wanted = ranking.catalog.photo_keyed.get(file)
-    if (at := ranking.position_of_photo(wanted)) is not None:
-        return photos(session, at, 1)[0]
-    if not (stacks := ranking.stacks) or (inner := stacks.unfolded.position_of_photo(wanted)) is None:
+def locate(session: Session, file: FileKey, id: PhotoId | None = None, group: Group = "order") -> Json | None:
+    """Follows a rename or an edit. Without a position if the grid leaves it out; None if it is gone."""
+    catalog = session.order().ranking.catalog
+    if (found := find_again(catalog, file, bytes.fromhex(id) if id else None)) is None:
         return None
-    at = int((stacks.tops == stacks.numbers[inner]).argmax())
-    return with_marks(session, _with_stacks(ranking, [photo(stacks.unfolded[inner], at, scored=False)]))[0]
+    path, content = catalog.paths[found], catalog.contents[found]
+    unplaced = RankedPhoto(content.hex() if content else id or "", path, 0, 0)
+    return position(session, file_key(path), group) or photo(unplaced, scored=False)
+
+
+@endpoint("action", visitors=True)
+def positions(session: Session, files: list[FileKey], group: Group = "order") -> dict[str, int]:
+    """Of those files that have a tile. It only reads, but an address cannot hold so many."""
+    order = session.order()
+    keyed, tiles = order.ranking.catalog.photo_keyed, photos_of(order, group)
+    wanted = {keyed[file]: file for file in files if file in keyed}
+    return {wanted[tiles[at]]: at for at in np.flatnonzero(np.isin(tiles, list(wanted))).tolist()}
 
 
 @endpoint("query", visitors=True)
@@ -73,7 +102,7 @@ def faces(session: Session, id: PhotoId) -> list[Box]:
 @endpoint("query", locks=False, visitors=True)
 def similar(session: Session, id: PhotoId) -> list[Json]:
     others = session.album.similar(id, _SIMILAR_PHOTOS)
-    return with_marks(session, [photo(other, scored=False) for other in others])
+    return [photo(other, scored=False) for other in others]
 
 
 @endpoint("query", locks=False, visitors=True)

@@ -1,12 +1,13 @@
 // The album in order. Only the rows in sight exist as elements.
 
-import { $, clamp, el, onKeys } from "./dom.js";
+import { $, clamp, el, onKeys, toast } from "./dom.js";
 import { makeDraggable } from "./drag.js";
 import { addExample } from "./ends.js";
+import { onLongPress } from "./gestures.js";
 import { GAP, gridLayout } from "./layout.js";
-import { MARK_KEYS, mark, markName, onMarks } from "./marks.js";
-import { isRanked, peek, photoAt, total } from "./order.js";
-import { anchorAt, clearSelection, selectUpTo, selected, toggleSelected } from "./selection.js";
+import { markKeys, markName, markTiles, onMarks } from "./marks.js";
+import { isRanked, peek, total } from "./order.js";
+import { anchorAt, clearSelection, markSelection, selectUpTo, selected, toggleSelected } from "./selection.js";
 import { state, thumbnailUrl, watch } from "./server.js";
 import { openViewer } from "./viewer.js";
 import { ordinal, place } from "./words.js";
@@ -33,10 +34,16 @@ function newTile(position) {
     el("img", { alt: "", draggable: false, decoding: "async", hidden: true }),
     el("span", { className: "place" }), endButton("low", "← Low"), endButton("high", "High →"),
     el("span", { className: "badges" }, el("span", { className: "mark" }), el("span", { className: "stack", title: "Open this stack" })));
+  let touched = false;
+  tile.onpointerdown = ({ pointerType }) => {
+    touched = pointerType === "touch";
+    tile.draggable = !touched; // a long press selects instead
+  };
+  onLongPress(tile, () => tile.photo && toggleSelected(tile.photo));
   tile.onclick = (event) => {
     if (!tile.photo) return;
     if (event.shiftKey) selectUpTo(position, position);
-    else if (event.ctrlKey || event.metaKey) toggleSelected(tile.photo);
+    else if (event.ctrlKey || event.metaKey || (touched && selected.size)) toggleSelected(tile.photo);
     else openViewer(tile.photo, { stack: event.target.matches(".stack") });
   };
   tile.onfocus = () => (cursor = position);
@@ -82,13 +89,18 @@ export function drawGrid() {
   grid.style.setProperty("--tile", `${layout.pitch - GAP}px`);
 
   const { first, end, shift } = layout.inSight(scrolled());
+  const wanted = new Set(Array.from({ length: end - first }, (_, step) => first + step));
+  // The focused tile outlasts scrolling and a shorter order, or the keys would stop working.
+  const focused = grid.contains(document.activeElement);
+  cursor = clamp(cursor, 0, count - 1);
+  if (focused && count) wanted.add(cursor);
   for (const [position, tile] of tiles) {
-    if (position >= first && position < end) continue;
+    if (wanted.has(position)) continue;
     tiles.delete(position);
     tile.remove();
   }
-  const tabStop = clamp(cursor, first, end - 1);
-  for (let position = first; position < end; position++) {
+  const tabStop = focused ? cursor : clamp(cursor, first, end - 1);
+  for (const position of wanted) {
     if (!tiles.has(position)) tiles.set(position, grid.appendChild(newTile(position)));
     const tile = tiles.get(position);
     tile.style.left = `${(position % layout.columns) * layout.pitch}px`;
@@ -98,6 +110,7 @@ export function drawGrid() {
     const photo = peek(position, drawSoon);
     if (photo) fill(tile, photo);
   }
+  if (focused && !grid.contains(document.activeElement)) tiles.get(cursor)?.focus({ preventScroll: true });
   const fraction = layout.range ? clamp(scrolled() / layout.range, 0, 1) : cursor / Math.max(count - 1, 1);
   grid.dispatchEvent(new CustomEvent("moved", { detail: Math.min(fraction, 1) }));
 }
@@ -116,6 +129,7 @@ export function scrubTo(fraction) {
 }
 
 export function focusOn(position) {
+  if (!$("#grid").offsetParent) return;
   cursor = clamp(position, 0, total() - 1);
   scrollGridTo(layout.scrollToReveal(cursor, scrolled()));
   drawGrid();
@@ -139,12 +153,21 @@ function move(event, position) {
   selectUpTo(cursor, from);
 }
 
-async function markFromGrid(value) {
-  if (selected.size) return mark([...selected.values()], value);
-  const position = cursor;
-  focusOn(position + 1);
-  const photo = await photoAt(position);
-  if (photo) mark([photo], value);
+/** @param {HTMLElement} tile */
+function inSight(tile) {
+  const { top, bottom, height } = tile.getBoundingClientRect();
+  return bottom - height / 4 > SCRUBBER_HEIGHT && top + height / 4 < window.innerHeight;
+}
+
+/** @param {import("./marks.js").Mark} value */
+function markFromGrid(value) {
+  const seen = [...tiles.values()].filter((tile) => tile.photo && inSight(tile));
+  if (seen.some((tile) => selected.has(tile.photo.file))) return markSelection(value);
+  if (selected.size) return toast("Nothing was marked: the selected photos are out of sight. Use the buttons below, or press Esc to select none.");
+  const tile = tiles.get(cursor);
+  if (!seen.includes(tile)) return focusOn(cursor);
+  markTiles([tile.photo], value);
+  focusOn(cursor + 1);
 }
 
 export function startGrid() {
@@ -170,7 +193,7 @@ export function startGrid() {
     s: withPhoto((photo) => openViewer(photo, { stack: true })),
     " ": withPhoto(toggleSelected),
     Escape: clearSelection,
-    ...Object.fromEntries(Object.entries(MARK_KEYS).map(([key, value]) => [key, () => markFromGrid(value)])),
+    ...markKeys(markFromGrid),
   });
   onMarks(drawSoon);
   $("#grid").addEventListener("selected", drawSoon);

@@ -2,6 +2,18 @@
 
 import { ask, state } from "./server.js";
 
+/**
+ * @typedef {object} Photo
+ * @property {string} id  names its content
+ * @property {string} file  names its file
+ * @property {string} name
+ * @property {number | null} position
+ * @property {number | null} percentile
+ * @property {number | null} estimate
+ * @property {number | null} face
+ * @property {number} [stack]  how many frames its stack holds
+ */
+
 const PAGE = 120;
 const PAGES_KEPT = 40;
 let pages = new Map();

@@ -4,6 +4,7 @@ import { drawCharts } from "./charts.js";
 import { $, $$, press } from "./dom.js";
 import { drawGrid } from "./grid.js";
 import { group, showGroup } from "./order.js";
+import { pruneSelection } from "./selection.js";
 import { state, watch } from "./server.js";
 import { number } from "./words.js";
 
@@ -22,6 +23,7 @@ export function showPanel(name) {
   $("#order-note").textContent = note();
   if (name === "charts") drawCharts();
   else drawGrid();
+  pruneSelection();
 }
 
 function draw({ faceless, files }) {

@@ -1,17 +1,19 @@
-// The photos picked in the grid, to mark or export together.
+// The photos picked in the grid, to mark or export together. It holds only photos that have a tile.
 
-import { $, toast } from "./dom.js";
-import { mark } from "./marks.js";
-import { photoAt } from "./order.js";
-import { watch } from "./server.js";
+import { $, onKeys, toast } from "./dom.js";
+import { markTiles } from "./marks.js";
+import { group, photoAt } from "./order.js";
+import { send, state, watch } from "./server.js";
 import { number } from "./words.js";
 
 // Their keys must fit in one request.
 const MOST = 1500;
 export const selected = new Map();
 let anchor = null;
+let pruning = Promise.resolve();
 
 function draw() {
+  if (!selected.size && $("#selection").contains(document.activeElement)) $('#grid [tabindex="0"]')?.focus({ preventScroll: true });
   $("#selection").hidden = !selected.size;
   $("#selection-count").textContent = `${number(selected.size)} selected`;
   $("#grid").dispatchEvent(new Event("selected"));
@@ -32,10 +34,12 @@ export function toggleSelected(photo) {
 export async function selectUpTo(position, start) {
   const from = anchor ?? start;
   const steps = Math.min(Math.abs(position - from), MOST);
+  const order = state.order;
   anchor = position;
   const photos = await Promise.all(Array.from({ length: steps + 1 }, (_, step) => photoAt(from + Math.sign(position - from) * step)));
   photos.filter(Boolean).forEach(add);
   draw();
+  if (state.order !== order) pruneSelection();
 }
 
 export function anchorAt(position) {
@@ -48,10 +52,28 @@ export function clearSelection() {
   draw();
 }
 
+export function pruneSelection() {
+  anchor = null;
+  pruning = pruning.then(async () => {
+    const files = [...selected.keys()];
+    if (!files.length) return;
+    const positions = state.album && !$("#album").hidden ? await send("positions", { files, group }) : null;
+    for (const file of files) if (positions?.[file] === undefined) selected.delete(file);
+    draw();
+  });
+}
+
+/** @param {import("./marks.js").Mark} value */
+export async function markSelection(value) {
+  await pruning;
+  if (selected.size) markTiles([...selected.values()], value);
+}
+
 export function startSelection() {
-  $("#selection-clear").onclick = clearSelection;
-  $("#selection-keep").onclick = () => mark([...selected.values()], 1);
-  $("#selection-reject").onclick = () => mark([...selected.values()], -1);
-  watch(({ album, narrowing }) => [album?.path, narrowing?.wanted], clearSelection);
-  watch(({ order }) => order, () => (anchor = null));
+  onKeys($("#selection"), { Escape: ($("#selection-clear").onclick = clearSelection) });
+  $("#selection-keep").onclick = () => markSelection(1);
+  $("#selection-reject").onclick = () => markSelection(-1);
+  $("#selection-unmark").onclick = () => markSelection(0);
+  watch(({ album }) => album?.path, clearSelection);
+  watch(({ order }) => order, pruneSelection);
 }

@@ -1,32 +1,72 @@
 // The large view: one photo, its faces, its stack, its mark, and the photos most like it.
 
-import { $, el, onKeys } from "./dom.js";
+import { $, el, onKeys, toast } from "./dom.js";
 import { addExample } from "./ends.js";
+import { drawFaces } from "./faces.js";
+import { onSwipe } from "./gestures.js";
 import { focusOn } from "./grid.js";
-import { MARK_KEYS, canUndoMark, mark, markName, markOf, onMarks, undoMark } from "./marks.js";
+import { canUndoMark, markKeys, markName, markOf, markPhoto, onMarks, undoMark } from "./marks.js";
 import { narrow, showNarrowPanel } from "./narrow.js";
 import { group, isRanked, photoAt, total } from "./order.js";
-import { act, ask, largeUrl, state, thumbnailUrl, watch } from "./server.js";
+import { GLANCE_MS } from "./pacing.js";
+import { ask, largeUrl, state, thumbnailUrl, watch } from "./server.js";
 import { PERCENTILES, placePhoto } from "./strip.js";
 import { estimate, number, ordinal, place } from "./words.js";
 import { drawZoom, isZoomed, panByKey, setZoom } from "./zoom.js";
 
-let shown = null;
-// Where the arrow keys go on from. It runs ahead of `shown` while a photo is fetched.
-let cursor = 0;
+/** @typedef {import("./order.js").Photo} Photo */
+
+const GONE = "This photo is no longer in the album.";
+/** @type {Photo & {gone?: boolean}} */
+let shown;
+let shownSince = 0;
+/** @type {number | null} Where the arrows go on from. Halfway between two positions, once its photo has left the order. */
+let cursor = null;
 let stackWanted = false;
-let stack = []; // the photos of the open stack
-// Marks wait their turn, so that each lands on the photo that the one before it moved on to.
-let moving = Promise.resolve();
+/** @type {Photo[]} The photos of the open stack. */
+let stack = [];
+/** @type {Promise<unknown>} */
+let turns = Promise.resolve();
+let axisStepOnOpening = 0;
+
+/**
+ * Moves and marks wait their turn, so that each starts from the photo that the one before it moved on to.
+ * @param {() => unknown} work
+ */
+export function inTurn(work) {
+  turns = turns.then(work).catch(reportError);
+}
+
+export const axisChangedInViewer = () => state.draft.step > axisStepOnOpening;
+const placeInStack = () => stack.findIndex(({ file }) => file === shown.file);
+
+/**
+ * The focus must not be lost with a button that is about to go, or the keys stop working.
+ * @param {string} selector
+ */
+function rescueFocus(selector) {
+  if (document.activeElement?.closest(selector)) $("#viewer").focus();
+}
+
+/**
+ * @param {string} selector
+ * @param {boolean} needed
+ */
+function offer(selector, needed) {
+  if (!needed) rescueFocus(selector);
+  $(selector).classList.toggle("vacant", !needed);
+}
 
 function drawCaption() {
-  const placed = shown.position !== null;
-  const parts = placed ? [`${number(shown.position + 1)} of ${number(total())}`] : [];
+  const parts = shown.position === null ? [] : [`${number(shown.position + 1)} of ${number(total())}`];
   if (shown.percentile !== null) parts.unshift(place(shown.percentile));
   if (shown.estimate !== null) parts.unshift(`The model estimates ${state.draft.unit} ${estimate(shown.estimate)}`);
+  if (stack.length) parts.push(`frame ${placeInStack() + 1} of ${stack.length}`);
   $("#viewer-name").textContent = $("#viewer-image").alt = shown.name;
-  $("#viewer-place").textContent = parts.join(" · ");
-  $("#viewer-move").hidden = !isRanked();
+  $("#viewer-place").textContent = shown.gone ? GONE : parts.join(" · ");
+  offer("#viewer-move", isRanked());
+  offer("#viewer-previous", cursor !== null);
+  offer("#viewer-next", cursor !== null);
 }
 
 function drawPicture(photo) {
@@ -36,92 +76,111 @@ function drawPicture(photo) {
   large.onload = () => shown.id === photo.id && ($("#viewer-image").src = large.src);
 }
 
-async function drawFaces(photo) {
-  $("#viewer-faces").replaceChildren();
-  if (state.draft.view !== "faces") return;
-  const boxes = await ask(`faces/${photo.id}`);
-  if (!boxes || shown !== photo) return;
-  $("#viewer-faces").replaceChildren(
-    ...boxes.map(([left, top, right, bottom], face) => {
-      const title = `Score this photo by face ${face + 1}`;
-      const onclick = () => act("choose_face", { id: photo.id, face });
-      const box = el("button", { className: "face", title, "aria-pressed": face === photo.face, onclick });
-      const percent = (fraction) => `${100 * fraction}%`;
-      Object.assign(box.style, { left: percent(left), top: percent(top), width: percent(right - left), height: percent(bottom - top) });
-      return box;
-    }),
-  );
-}
-
 async function drawSimilar(photo) {
   if ($("#similar").hidden) return;
   const others = await ask(`similar/${photo.id}`);
   if (!others || shown !== photo) return;
+  rescueFocus("#similar");
   $("#similar").replaceChildren(
     ...others.map((other) =>
-      el("button", { title: other.name, onclick: () => locate(other) }, el("img", { src: thumbnailUrl({ id: other.id }), alt: other.name })),
+      el("button", { title: other.name, onclick: () => inTurn(() => follow(other)) }, el("img", { src: thumbnailUrl({ id: other.id }), alt: other.name })),
     ),
   );
 }
 
 function drawMarks() {
-  if (!shown) return;
+  if (!$("#viewer").open) return;
   $("#viewer-keep").setAttribute("aria-pressed", markOf(shown) > 0);
   $("#viewer-reject").setAttribute("aria-pressed", markOf(shown) < 0);
-  if (!canUndoMark() && document.activeElement === $("#viewer-undo")) $("#viewer").focus();
+  if (!canUndoMark()) rescueFocus("#viewer-undo");
   $("#viewer-undo").disabled = !canUndoMark();
-  $("#viewer-stack").hidden = !(shown.stack > 1);
+  stack.forEach((photo, at) => {
+    const [thumb, current] = [$("#stack").children[at], photo.file === shown.file];
+    thumb.dataset.mark = markName(photo);
+    thumb.ariaCurrent = current;
+    thumb.tabIndex = current ? 0 : -1;
+  });
+}
+
+function drawPlace() {
+  offer("#viewer-stack", (shown.stack ?? 1) > 1);
   $("#viewer-stack").setAttribute("aria-pressed", stackWanted);
-  $("#viewer-stack span").textContent = `Stack of ${shown.stack}`;
-  $("#stack").hidden = !stack.length;
-  if (document.activeElement.closest("#stack")) $("#viewer").focus();
-  $("#stack").replaceChildren(
-    ...stack.map((photo) =>
-      el("button", { className: "thumb", title: photo.name, "data-mark": markName(photo), "aria-current": photo.name === shown.name, onclick: () => show(photo) },
-        el("img", { src: thumbnailUrl({ id: photo.id }), alt: photo.name }), el("span", { className: "mark" })),
-    ),
-  );
+  $("#viewer-stack span").textContent = `Stack of ${shown.stack ?? 1}`;
+  drawCaption();
+  drawMarks();
   $('#stack [aria-current="true"]')?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-async function loadStack(photo) {
-  if (stackWanted && stack.includes(photo)) return;
-  stack = [];
-  drawMarks();
-  const under = stackWanted && photo.stack > 1 ? await ask("stack", { position: photo.position }) : null;
-  if (!under || shown !== photo || !stackWanted) return;
-  // The photo on screen comes first, so that marking one after another passes over none.
-  const others = under.filter(({ name }) => name !== photo.name).map((other) => ({ ...other, stack: photo.stack }));
-  stack = [photo, ...others];
-  drawMarks();
+/** @param {Photo[]} photos */
+function setStack(photos) {
+  stack = photos;
+  rescueFocus("#stack");
+  $("#stack").hidden = !stack.length;
+  $("#stack").replaceChildren(
+    ...stack.map((photo) =>
+      el("button", { className: "thumb", title: photo.name, onclick: () => inTurn(() => show(photo)) },
+        el("img", { src: thumbnailUrl({ id: photo.id }), alt: photo.name }), el("span", { className: "mark" })),
+    ),
+  );
+  drawPlace();
+}
+
+async function loadStack() {
+  const photo = shown;
+  if (stackWanted && stack.includes(photo)) return drawPlace();
+  // Frames stay in the order that the user is going through. A new stack starts with the photo on screen,
+  // so that marking one after another passes over none.
+  const known = placeInStack() < 0 ? [photo] : stack;
+  const wanted = stackWanted && (photo.stack ?? 1) > 1;
+  setStack(wanted && known === stack ? stack : []);
+  /** @type {Photo[] | null} */
+  const under = wanted ? await ask("stack", { position: photo.position, group }) : null;
+  if (!under || shown !== photo) return;
+  const frames = new Map([...under, photo].map((frame) => [frame.file, frame]));
+  setStack([...new Set([...known, ...under].flatMap(({ file }) => frames.get(file) ?? []))]);
 }
 
 function toggleStack() {
-  stackWanted = !stackWanted;
-  return loadStack(shown);
+  stackWanted = !stack.length;
+  return loadStack();
 }
 
-function stepInStack(by) {
-  const next = stack.includes(shown) && stack[stack.indexOf(shown) + by];
-  return next && show(next);
+/** @param {number} by */
+async function stepInOrder(by) {
+  if (cursor === null) return;
+  const position = by > 0 ? Math.floor(cursor) + 1 : Math.min(Math.ceil(cursor), total()) - 1;
+  const photo = position >= 0 && position < total() && (await photoAt(position));
+  if (photo) await show(photo);
 }
 
+/** @param {number} by */
+function step(by) {
+  if (!stack.length) return stepInOrder(by);
+  const next = stack[placeInStack() + by];
+  return next ? show(next) : toast(`This is the stack’s ${by > 0 ? "last" : "first"} frame. Close the stack to move on.`);
+}
+
+/** @param {import("./marks.js").Mark} value */
 function markAndMoveOn(value) {
-  moving = moving.then(() => {
-    mark([shown], value);
-    return stepInStack(1) || step(1);
+  const asked = performance.now();
+  inTurn(() => {
+    if (shownSince > asked + GLANCE_MS) return; // meant for a photo that was slow to come, and was not seen
+    if (shown.gone) return toast(GONE);
+    markPhoto(shown, value);
+    const next = stack[placeInStack() + 1];
+    return next ? show(next) : stepInOrder(1);
   });
 }
 
-export function takeBackMark() {
-  moving = moving.then(async () => {
-    const photo = undoMark();
-    if (!photo) return;
-    const found = group === "order" ? await ask("position", { file: photo.file }) : null;
-    const now = stack.includes(photo) ? photo : (found ?? photo);
-    if ($("#viewer").open) await show(now);
-    else if (now.position !== null) focusOn(now.position);
-  });
+/** Goes back to the photo, or says what was undone where that cannot be seen. */
+export async function takeBackMark() {
+  const undone = await undoMark();
+  if (!undone) return;
+  const photo = stack.find(({ file }) => file === undone.photo.file) ?? (await ask("locate", { ...undone.photo, group }));
+  const viewing = $("#viewer").open;
+  if (!photo || !viewing || undone.count > 1) toast(`Undid the ${undone.count > 1 ? `marks of ${number(undone.count)} photos` : "last mark"}.`);
+  if (photo && viewing) await show(photo);
+  else if (photo && photo.position !== null) focusOn(photo.position);
 }
 
 function showOnlyLike() {
@@ -129,36 +188,36 @@ function showOnlyLike() {
   cursor = null;
   $("#viewer").close();
   showNarrowPanel(true);
-}
-
-function leave() {
-  setZoom(false);
-  if (cursor !== null) return focusOn(cursor);
   $("#narrow").focus();
 }
 
+function leave() {
+  if ($("#viewer").open) return; // opened again before this event came
+  setZoom(false);
+  stack = [];
+  if (cursor !== null) focusOn(Math.ceil(cursor));
+}
+
+/** @param {number} position */
+async function prepare(position) {
+  const photo = position < total() && (await photoAt(position));
+  if (photo) el("img", { src: thumbnailUrl({ id: photo.id }) });
+}
+
+/** @param {Photo & {gone?: boolean}} photo */
 function show(photo) {
   if (photo.id !== shown?.id) {
     drawPicture(photo);
     drawZoom(photo);
+    shownSince = performance.now();
   }
   shown = photo;
   cursor = photo.position ?? cursor;
-  // The focus must not be lost with a button that is about to be replaced, or the keys stop working.
-  if (document.activeElement.closest("#similar, #viewer-faces")) $("#viewer").focus();
-  drawCaption();
+  if (photo.position !== null) prepare(photo.position + 1);
+  rescueFocus("#viewer-faces");
   drawFaces(photo);
-  drawSimilar(photo);
-  drawMarks();
-  return loadStack(photo);
-}
-
-async function step(by) {
-  const position = cursor + by;
-  if (position < 0 || position >= total()) return;
-  cursor = position;
-  const photo = await photoAt(position);
-  if (photo && cursor === position) await show(photo);
+  if (!photo.gone) drawSimilar(photo);
+  return loadStack();
 }
 
 function toggleSimilar() {
@@ -167,21 +226,28 @@ function toggleSimilar() {
   drawSimilar(shown);
 }
 
-async function locate({ id, file, name, mark }) {
-  const before = shown;
-  const found = group === "order" ? await ask("position", { file }) : null;
-  if (shown === before) show({ position: null, percentile: null, estimate: null, face: null, mark, ...found, id, file, name });
+/**
+ * Shows a photo as the album has it now: it may have moved, been renamed or gone.
+ * @param {Photo} photo
+ */
+async function follow(photo) {
+  const found = await ask("locate", { file: photo.file, id: photo.id, group });
+  const now = found ?? { ...photo, position: null, percentile: null, estimate: null, stack: 1, gone: true };
+  if (photo === shown && photo.position !== null && now.position === null) cursor = photo.position - 0.5;
+  await show(now);
 }
 
-function followPhoto() {
-  if ($("#viewer").open && group === "order") locate(shown);
+function followOrder() {
+  if ($("#viewer").open) inTurn(() => follow(shown));
 }
 
+/** @param {Photo} photo */
 export function openViewer(photo, { stack: withStack = false } = {}) {
-  stackWanted = withStack;
+  [stackWanted, stack, cursor, axisStepOnOpening] = [withStack, [], null, state.draft.step];
   $("#viewer").showModal();
   $("#viewer").focus();
-  moving = show(photo);
+  const showing = show(photo);
+  inTurn(() => showing);
 }
 
 export function startViewer() {
@@ -194,25 +260,26 @@ export function startViewer() {
     move.value = "";
     $("#viewer").focus();
   };
-  $("#viewer-previous").onclick = () => step(-1);
-  $("#viewer-next").onclick = () => step(1);
+  $("#viewer-previous").onclick = () => inTurn(() => step(-1));
+  $("#viewer-next").onclick = () => inTurn(() => step(1));
+  onSwipe($("#viewer .fit"), (by) => isZoomed() || inTurn(() => step(by)));
   $("#viewer-keep").onclick = () => markAndMoveOn(1);
   $("#viewer-reject").onclick = () => markAndMoveOn(-1);
   $("#viewer-unmark").onclick = () => markAndMoveOn(0);
-  $("#viewer-undo").onclick = takeBackMark;
+  $("#viewer-undo").onclick = () => inTurn(takeBackMark);
   $("#viewer-like").onclick = showOnlyLike;
   const arrow = (right, down) => (event) => {
     if (event.shiftKey && isZoomed()) panByKey(right, down);
-    else moving = moving.then(() => (right ? step(right) : stepInStack(down)));
+    else inTurn(() => (right || stack.length) && step(right + down));
   };
   const keys = {
     ArrowLeft: arrow(-1, 0),
     ArrowRight: arrow(1, 0),
     ArrowUp: arrow(0, -1),
     ArrowDown: arrow(0, 1),
-    ...Object.fromEntries(Object.entries(MARK_KEYS).map(([key, value]) => [key, () => markAndMoveOn(value)])),
+    ...markKeys(markAndMoveOn),
     z: ($("#viewer-zoom").onclick = () => setZoom()),
-    s: ($("#viewer-stack").onclick = () => (moving = moving.then(toggleStack))),
+    s: ($("#viewer-stack").onclick = () => inTurn(toggleStack)),
     l: ($("#viewer-low").onclick = () => addExample("low", shown)),
     h: ($("#viewer-high").onclick = () => addExample("high", shown)),
     m: ($("#viewer-similar").onclick = toggleSimilar),
@@ -221,5 +288,6 @@ export function startViewer() {
   onKeys($("#viewer"), keys);
   $("#viewer").onclose = leave;
   onMarks(drawMarks);
-  watch(({ order }) => order, followPhoto);
+  watch(({ album }) => album?.path, () => $("#viewer").close());
+  watch(({ order }) => order, followOrder);
 }
