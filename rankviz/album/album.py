@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -15,7 +15,7 @@ from rankviz.album.catalog import Catalog
 from rankviz.album.facts import Facts
 from rankviz.album.filters import Filter
 from rankviz.album.fitting import Fitter
-from rankviz.album.gathering import Gatherer, LabelSource, PhotoName
+from rankviz.album.gathering import Gatherer, LabelSource, PhotoName, fitted_labels
 from rankviz.album.pictures import Pictures, is_id
 from rankviz.album.ranking import RankedPhoto, Ranking, Scorer, view_of
 from rankviz.album.refiner import Refiner
@@ -25,7 +25,6 @@ from rankviz.album.vectors import Vectors
 from rankviz.album.workspace import Workspace
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Prompt, Start, View
-from rankviz.axes.labels import summarise_labels
 from rankviz.axes.presets import PRESETS, find_preset
 from rankviz.cluster import HERE, place_for
 from rankviz.encoders import DEFAULT_ENCODER, Encoder, EncoderLike, load_encoder
@@ -82,7 +81,7 @@ class Album:
 
     def __len__(self) -> int:
         """Photos found, less those known to be unreadable."""
-        return len(self.catalog.paths) - len(self.skipped) + len(self.catalog.listing.unreadable)
+        return self.catalog.readable
 
     @property
     def skipped(self) -> dict[str, str]:
@@ -100,17 +99,29 @@ class Album:
             return
         progress = progress or Progress()
         progress.begin("Looking for photos")
-        listing = list_folder(as_folder(self.folder), progress.check)
+        listing = self.list_files(progress)
         if reason := listing.unreadable.get("."):
             raise RankvizError(f"{self.folder} cannot be read: {reason}.")
         if not listing.paths:
             raise RankvizError(f"There are no photos in {self.folder}. Choose another folder.")
-        # Our own sample album and dropped photos are not part of a folder that happens to contain them.
-        listing.leave_out(self.folder, self.workspace.data, self.workspace.cache)
         catalog = Catalog(self.workspace.store, listing, os.path.join(self.folder, ""))
         catalog.revision = self.revision + 1
         self.catalog, self._scanned = catalog, True
         self.workspace.remember_album(self.folder)
+
+    def list_files(self, progress: Progress) -> Listing:
+        """The folder as it is now."""
+        listing = list_folder(as_folder(self.folder), progress.check)
+        # Our own sample album and dropped photos are not part of a folder that happens to contain them.
+        listing.leave_out(self.folder, self.workspace.data, self.workspace.cache)
+        return listing
+
+    @property
+    def is_shared(self) -> bool:
+        return self._owner is not None
+
+    def is_complete(self, view: View) -> bool:
+        return self._scanned and not self.missing(view)
 
     def index(self, progress: Progress | None = None, view: View = "photo", scan: bool = True) -> None:
         """Embed the photos, or their faces. It commits as it goes, and other threads may rank meanwhile."""
@@ -155,7 +166,9 @@ class Album:
         name = "capture dates" if kind == "dates" else "star ratings"
         if len(np.unique(values[rows])) < 2:
             raise RankvizError(f"This album's files do not hold two different {name}.")
-        return Labels(name, summarise_labels(vectors.matrix[rows], values[rows]))
+        ends = ("earlier", "later") if kind == "dates" else ("fewer stars", "more stars")
+        contents = [self.catalog.contents[photo] or b"" for photo in vectors.owners[rows].tolist()]
+        return fitted_labels(name, ends, view, contents, vectors.matrix[rows], values[rows])
 
     def facts(self) -> Facts:
         """Dates, stars and tags of the photos that are indexed."""
@@ -209,7 +222,9 @@ class Album:
         if not self._scanned:
             self.scan(progress)
         self.encoder.download(progress or Progress())
-        before, left_out = self.gatherer.in_view(before, view)
+        if before.labels and before.labels.photos and view != before.labels.view:
+            self.index(progress, view, scan=False)
+        before, left_out = self.gatherer.in_view(replace(before, view=view))
         if left_out:
             raise RankvizError(f"This axis cannot change its view whole. {left_out}")
         evidence = replace(
@@ -264,13 +279,9 @@ class Album:
         )
 
     def fit(self, evidence: Evidence, like: Axis | None = None) -> Axis:
-        """The axis that the evidence points to. It keeps the name of `like`, and end names set there."""
-        low_name, high_name = evidence.end_names()
-        if like and (like.low_name, like.high_name) != like.evidence.end_names():
-            same_basis = evidence.start or not like.evidence.start
-            low_name, high_name = (like.low_name, like.high_name) if same_basis else (low_name, high_name)
-        direction = self.fitter.posterior(evidence).direction
-        return Axis(self.encoder.name, direction, evidence, like.name if like else "", low_name, high_name)
+        """The axis that the evidence points to. It has the name of `like` as far as that is still true."""
+        axis = self.fitter.axis(self.encoder.name, evidence)
+        return axis.succeeding(like) if like else axis
 
     def suggest_names(self, evidence: Evidence, count: int = 3) -> list[tuple[str, str]]:
         """Pairs of words that the two ends' photos differ by, the low end's first."""
@@ -308,9 +319,9 @@ class Album:
         ranking = ranking.narrowed(only.mask(self, view)) if only else ranking
         return ranking.folded(self.stacks(progress)) if stack else ranking
 
-    def unranked(self) -> Ranking:
-        """The indexed photos by path."""
-        return self.rank(lambda vectors: np.zeros(len(vectors)), index=False)
+    def unranked(self, evidence: Evidence | None = None) -> Ranking:
+        """The indexed photos by path, seen as `evidence` sees them: whole, or by a face."""
+        return self.rank(_FileOrder(evidence or Evidence()), index=False)
 
     def refine(self, axis: str | Axis, seed: int = 0, among: Ranking | None = None) -> Refiner:
         axis = self._known_axis(axis)
@@ -327,6 +338,18 @@ class Album:
         cosines, rows = nearest(example.vector[None], vectors.matrix, count + 1)
         found = Ranking(catalog, vectors, None, rows[0], cosines[0])
         return [neighbour for neighbour in found if neighbour.id != example.id][:count]
+
+
+@dataclass(frozen=True)
+class _FileOrder:
+    evidence: Evidence
+
+    @property
+    def view(self) -> View:
+        return self.evidence.view
+
+    def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        return np.zeros(len(vectors))
 
 
 def _several(one_or_many: PhotoName | Sequence[PhotoName]) -> list[str]:

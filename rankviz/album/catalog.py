@@ -93,6 +93,10 @@ class Catalog:
         return self._skipped.copy()  # indexing may add to it while the caller reads
 
     @property
+    def readable(self) -> int:
+        return len(self.paths) - int(np.count_nonzero(self._unreadable))
+
+    @property
     def is_read(self) -> bool:
         """Whether every readable file's content is known."""
         return all(self._unreadable[photo] for photo, content in enumerate(self.contents) if not content)
@@ -146,7 +150,7 @@ class Catalog:
             return self._table(self.fullest(encoder, view, exact)).snapshot(self.store, self.contents)
 
     def index(self, encoder: Encoder, view: str, exact: bool, progress: Progress, place: Here = HERE) -> None:
-        self._recognise_moved(progress)
+        self.recognise_moved(progress)
         if self.count_missing(encoder, view, exact):
             encoder.download(progress)
             cache = self.store.prepared
@@ -163,7 +167,7 @@ class Catalog:
             self._embed_missing(Recipe(encoder, variant, view, cache), progress, place)
         self._remember_whole(self.fullest(encoder, view, exact).space)
 
-    def _recognise_moved(self, progress: Progress) -> None:
+    def recognise_moved(self, progress: Progress) -> None:
         """Know moved photos before a variant is chosen, or they might be embedded again in another."""
         if self._complete or self.store.is_empty():
             return

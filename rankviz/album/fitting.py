@@ -11,7 +11,9 @@ import xxhash
 from rankviz.album.gathering import Gatherer
 from rankviz.album.vectors import Vectors
 from rankviz.axes import estimator
+from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, View, stacked
+from rankviz.axes.naming import weigh
 from rankviz.axes.population import MOST_ROWS, Population
 from rankviz.axes.prompts import name_axis
 
@@ -40,6 +42,11 @@ class Fitter:
                 observations = evidence.observations(vocabulary, self.album_key)
                 self._last = last = evidence, population, estimator.fit(observations, population)
         return last[2]
+
+    def axis(self, encoder: str, evidence: Evidence) -> Axis:
+        fitted = self.posterior(evidence)
+        ends, balance = weigh(evidence, fitted.direction, self._gatherer.vocabulary, fitted.population)
+        return Axis(encoder, fitted.direction, evidence, "", *ends, balance=balance)
 
     def suggest_names(self, evidence: Evidence, count: int) -> list[tuple[str, str]]:
         low, high, vocabulary = stacked(evidence.low), stacked(evidence.high), self._gatherer.vocabulary

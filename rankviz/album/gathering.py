@@ -12,16 +12,19 @@ import numpy as np
 from rankviz.album.catalog import Catalog
 from rankviz.album.pictures import Pictures, is_id
 from rankviz.album.store import Store
-from rankviz.axes.evidence import Answer, Evidence, Example, Labels, Prompt, Start, View
-from rankviz.axes.labels import summarise_labels
+from rankviz.album.vectors import Vectors
+from rankviz.axes.evidence import Ends, Evidence, Example, Labels, Prompt, Start, View
+from rankviz.axes.labels import ranks, summarise_labels
 from rankviz.axes.presets import Preset
 from rankviz.axes.prompts import prompt_direction, vocabulary_directions
 from rankviz.encoders import Encoder
 from rankviz.errors import RankvizError, printable, some_of
 from rankviz.jobs import Progress
+from rankviz.photos.files import pasted_path
 from rankviz.photos.finder import PathFinder
 
 MAX_PROMPT = 300
+_LONGEST_ATTRIBUTE = 40
 
 PhotoName = str | os.PathLike[str]
 # A label file, the name and bytes of one, or labels by path.
@@ -35,6 +38,13 @@ def embed_text(store: Store, encoder: Encoder, texts: Sequence[str]) -> np.ndarr
         store.commit_texts(encoder.key, fresh)
         known |= fresh
     return np.stack([known[text] for text in texts])
+
+
+def fitted_labels(
+    name: str, ends: Ends, view: View, contents: Sequence[bytes], vectors: np.ndarray, values: np.ndarray
+) -> Labels:
+    summary = summarise_labels(vectors, values)
+    return Labels(name, summary, (), ends, view, b"".join(contents), ranks(values).astype(np.float32))
 
 
 def _tidied(prompt: str) -> str:
@@ -59,6 +69,7 @@ class Gatherer:
             encoder,
             exact,
         )
+        self._refitted: tuple[Labels, Vectors, Labels] | None = None
         self.confined = False  # if so, a typed path can only mean one of the album's photos
 
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
@@ -103,7 +114,7 @@ class Gatherer:
         """The place in the catalog of the file that an id or a typed path names."""
         catalog, typed = self._catalog(), os.fspath(name)
         place = _named_exactly(catalog, typed)
-        if place is None and (file := self._finder(self._folder, Path.cwd()).find(os.path.expanduser(typed))):
+        if place is None and (file := self._finder(self._folder, Path.cwd()).find(pasted_path(typed))):
             shown_as = {raw: jpeg for jpeg, raw in catalog.listing.companions.items()}
             for spelling in (file, os.path.realpath(file)):
                 path = spelling.removeprefix(catalog.prefix).replace(os.sep, "/")
@@ -124,7 +135,7 @@ class Gatherer:
         elif is_id(typed):
             file, _ = Pictures(self._store).original(typed)
         else:
-            file = self._finder(self._folder, Path.cwd()).find(os.path.expanduser(typed))
+            file = self._finder(self._folder, Path.cwd()).find(pasted_path(typed))
         if file is None:
             raise RankvizError(
                 f"There is no photo “{typed}”, in the album or outside it. Give its full path."
@@ -165,7 +176,7 @@ class Gatherer:
         files = [file_of[row.path] for row in rows]
         vector_of, left_out = self._vectors_of(list(filter(None, files)), view, progress)
         usable = [
-            (vector_of[file], row.label) for row, file in zip(rows, files, strict=True) if file in vector_of
+            (*vector_of[file], row.label) for row, file in zip(rows, files, strict=True) if file in vector_of
         ]
         notes = _notes(
             ("not found", [row.path for row, file in zip(rows, files, strict=True) if file is None]),
@@ -175,47 +186,86 @@ class Gatherer:
         if len(usable) < 2:
             reasons = " ".join(notes) or "Rows marked as test are not used."
             raise RankvizError(f"{table.name} must label at least two photos. {reasons}")
-        vectors, values = zip(*usable, strict=True)
-        return Labels(printable(table.name), summarise_labels(np.stack(vectors), np.array(values)), notes)
+        contents, vectors, values = zip(*usable, strict=True)
+        what = printable(table.attribute)[:_LONGEST_ATTRIBUTE]
+        ends = f"low {what}", f"high {what}"
+        labels = fitted_labels(
+            printable(table.name), ends, view, contents, np.stack(vectors), np.array(values)
+        )
+        return replace(labels, notes=notes)
 
     def _vectors_of(
         self, files: list[str], view: View, progress: Progress
-    ) -> tuple[dict[str, np.ndarray], list[str]]:
+    ) -> tuple[dict[str, tuple[bytes, np.ndarray]], list[str]]:
+        """Each file's content and vector, and the names of the files that have none."""
         catalog = Catalog.of_files(self._catalog().store, files)
         catalog.index(self._encoder, view, self._exact, progress)
         vectors = catalog.vectors(self._encoder, view, self._exact)
         found = {
-            catalog.paths[vectors.owners[row]]: vectors.matrix[row]
-            for row in np.flatnonzero(vectors.faces == 0)
+            catalog.paths[photo]: (catalog.contents[photo] or b"", vectors.matrix[row])
+            for row, photo in enumerate(vectors.owners.tolist())
+            if vectors.faces[row] == 0
         }
         return found, [os.path.basename(file) for file in dict.fromkeys(files) if file not in found]
 
-    def in_view(self, evidence: Evidence, view: View) -> tuple[Evidence, str | None]:
-        """The evidence with its photos seen whole or by their main face, and a note of what cannot follow."""
-        if view == evidence.view:
-            return evidence, None
-        seen: dict[str, Example] = {}
-        for example in evidence.examples:
+    def in_view(self, given: Evidence) -> tuple[Evidence, str]:
+        """The evidence with all its photos seen in its view, and a note of those that cannot be."""
+        view, lost = given.view, dict[str, None]()
+
+        @functools.cache
+        def seen(photo: Example | None) -> Example | None:
+            if photo is None or (photo.face is None) == (view == "photo"):
+                return photo
             with suppress(RankvizError):  # it shows no face, or its file is gone
-                seen[example.id] = self.example(example.id, view)
-        moved = replace(
-            evidence,
-            view=view,
-            low=tuple(seen[photo.id] for photo in evidence.low if photo.id in seen),
-            high=tuple(seen[photo.id] for photo in evidence.high if photo.id in seen),
+                return self.example(photo.id, view, given.chosen_faces.get(photo.id))
+            return None
+
+        def needed(photo: Example) -> Example | None:
+            if not seen(photo):
+                lost[photo.name] = None
+            return seen(photo)
+
+        def distinct(photos: tuple[Example, ...]) -> tuple[Example, ...]:
+            return tuple({photo.key: photo for photo in map(needed, photos) if photo}.values())
+
+        evidence = replace(
+            given,
+            low=distinct(given.low),
+            high=distinct(given.high),
             answers=tuple(
-                Answer(seen[answer.lower.id], seen[answer.higher.id], answer.same)
-                for answer in evidence.answers
-                if {answer.lower.id, answer.higher.id} <= seen.keys()
+                replace(answer, lower=lower, higher=higher)
+                for answer in given.answers
+                if (lower := needed(answer.lower)) and (higher := needed(answer.higher))
             ),
-            placements=(),
-            labels=None,
+            placements=tuple(
+                replace(placed, photo=photo, below=seen(placed.below), above=seen(placed.above))
+                for placed in given.placements
+                if (photo := needed(placed.photo))
+            ),
+            labels=given.labels and self._labels_in_view(given.labels, view),
         )
-        names = list(dict.fromkeys(example.name for example in evidence.examples if example.id not in seen))
-        lost = [f"{some_of(names)} (no face, or no file)"] * bool(names)
-        lost += ["the photos that you dragged into place"] * bool(evidence.placements)
-        lost += [f"{evidence.labels.name} (load it again)"] if evidence.labels else []
-        return moved, f"Left out in this view: {'; '.join(lost)}." if lost else None
+        why = "no face, or no file" if view == "faces" else "no file"
+        return evidence, f"Not counted in this view ({why}): {some_of(list(lost))}." if lost else ""
+
+    def _labels_in_view(self, labels: Labels, view: View) -> Labels:
+        """Fitted again if they are this album's. Others keep their direction, as a preset does."""
+        if labels.view == view:
+            return labels
+        catalog = self._catalog()
+        vectors = catalog.vectors(self._encoder, view, self._exact)
+        if self._refitted and self._refitted[0] is labels and self._refitted[1] is vectors:
+            return self._refitted[2]
+        main = np.flatnonzero(vectors.faces == 0)
+        row_of = {catalog.contents[photo]: row for photo, row in zip(vectors.owners[main], main, strict=True)}
+        contents = np.frombuffer(labels.photos, "V16").tolist()
+        rows = np.array([row_of.get(content, -1) for content in contents], int)
+        refitted = labels
+        if 2 * sum(catalog.photo_with(content) is not None for content in contents) > len(contents):
+            with suppress(RankvizError):  # too few of them show a face
+                summary = summarise_labels(vectors.matrix[rows[rows >= 0]], labels.ranks[rows >= 0])
+                refitted = replace(labels, summary=summary, view=view)
+        self._refitted = labels, vectors, refitted
+        return refitted
 
 
 def _notes(*groups: tuple[str, list[str]]) -> tuple[str, ...]:

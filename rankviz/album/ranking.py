@@ -208,11 +208,10 @@ class Ranking:
     @property
     def scope(self) -> Scope:
         """How many of the album's photos are ranked, and why the others are not."""
-        catalog, indexed = self.catalog, int(self.vectors.looked_at.sum())
-        readable = len(catalog.paths) - len(catalog.skipped) + len(catalog.listing.unreadable)
+        indexed = int(np.count_nonzero(self.vectors.looked_at))
         return Scope(
             len(self),
-            unindexed=max(readable - indexed, 0),
+            unindexed=max(self.catalog.readable - indexed, 0),
             filtered=indexed - self.faceless_count - len(self.unfolded),
             faceless=self.faceless_count,
             stacked=len(self.unfolded) - len(self),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -57,22 +56,26 @@ class Refiner:
         return first, second
 
     def answer(self, lower: PhotoName, higher: PhotoName, same: bool = False) -> Axis:
+        return self._refit(self.axis.evidence.with_answer(self.as_answer(lower, higher, same)))
+
+    def as_answer(self, lower: PhotoName, higher: PhotoName, same: bool) -> Answer:
         low, high = self._example(lower), self._example(higher)
         if low.key == high.key:
             raise RankvizError("Those are the same photo. Compare two different ones.")
         foreseen = None if same else bool(self.axis(low.vector) < self.axis(high.vector))
-        evidence = self.axis.evidence
-        return self._refit(replace(evidence, answers=(*evidence.answers, Answer(low, high, same, foreseen))))
+        return Answer(low, high, same, foreseen)
 
     def same(self, first: PhotoName, second: PhotoName) -> Axis:
         return self.answer(first, second, same=True)
 
     def place(self, photo: PhotoName, percentile: float) -> Axis:
         """Say where in this album a photo belongs."""
+        return self._refit(self.axis.evidence.with_placement(self.as_placement(photo, percentile)))
+
+    def as_placement(self, photo: PhotoName, percentile: float) -> Placement:
         if not 0 <= percentile <= 100:
             raise RankvizError("A percentile lies between 0 and 100.")
-        example, evidence = self._example(photo), self.axis.evidence
-        others = (placed for placed in evidence.placements if placed.photo.key != example.key)
+        example = self._example(photo)
         ranking, neighbours = self._album.rank(self.axis, index=False), []
         if self._among:  # the estimator knows only places in the whole album
             below = np.searchsorted(ranking.scores, self._among.at(percentile).score)
@@ -81,8 +84,12 @@ class Refiner:
             other = ranking.at(place)
             apart = 0 <= place <= 100 and other.id != example.id
             neighbours.append(self._album.example(other.id, self.axis.view, other.face) if apart else None)
-        placement = Placement(example, percentile, self._album.fitter.album_key, *neighbours)
-        return self._refit(replace(evidence, placements=(*others, placement)))
+        return Placement(example, percentile, self._album.fitter.album_key, *neighbours)
+
+    def go_on_from(self, axis: Axis) -> Axis:
+        """For an axis that was changed elsewhere. Photos that were offered stay so."""
+        self._history.append(axis)
+        return axis
 
     def undo(self) -> Axis:
         if len(self._history) > 1:
@@ -97,5 +104,4 @@ class Refiner:
         return self._album.example(example.id, "faces", self._ranking[position].face)
 
     def _refit(self, evidence: Evidence) -> Axis:
-        self._history.append(self._album.fit(evidence, like=self.axis))
-        return self.axis
+        return self.go_on_from(self._album.fit(evidence, like=self.axis))

@@ -138,7 +138,8 @@ class Selection:
             if is_photo or path in catalog.listing.companions.values():
                 raise RankvizError(f"{destination} is one of the album's photos. Choose another name.")
 
-    def write_csv(self, stream: IO[str]) -> None:
+    def write_csv(self, stream: IO[str], *, plain: bool = False) -> None:
+        """`plain` is for a pipe: the same four columns, whatever part of the album this is."""
         columns = (
             self.positions + 1,
             self.ranking.unfolded.scores[self._numbered],
@@ -150,7 +151,7 @@ class Selection:
             more["number"] = numbers
         if share := self.ranking.scope.share:
             more["among"] = [share.replace(",", "")] * len(self)
-        write_order(stream, zip(ranks, self.paths, scores, percentiles, strict=True), more)
+        write_order(stream, zip(ranks, self.paths, scores, percentiles, strict=True), {} if plain else more)
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
         self.check_destination(file)

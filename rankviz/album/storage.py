@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rankviz.album.workspace import Workspace
 from rankviz.errors import RankvizError
+from rankviz.photos.files import pasted_path
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def bytes_used(workspace: Workspace) -> dict[str, int]:
 
 def forget_album(workspace: Workspace, folder: str | os.PathLike[str]) -> int:
     """Removes the index of the photos under a folder, and says how many. Axes, marks and originals stay."""
-    folder = Path(folder).expanduser().resolve()
+    folder = Path(pasted_path(folder)).resolve()
     albums = [album for album in workspace.recent_albums() if album.is_relative_to(folder)]
     count = workspace.store.forget(os.path.join(folder, ""))
     if not (count or albums or folder.parent == workspace.uploads):

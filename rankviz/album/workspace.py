@@ -12,7 +12,7 @@ import xxhash
 from rankviz.album.database import Database
 from rankviz.album.marks import Marks
 from rankviz.album.store import Store
-from rankviz.axes.axis import Axis
+from rankviz.axes.axis import MAX_NAME, Axis
 from rankviz.errors import RankvizError, printable, some_of
 from rankviz.writing import write_whole
 
@@ -53,12 +53,16 @@ class SavedAxes:
 
     def add(self, axis: Axis, name: str | None = None) -> Axis:
         """Under a free name, so that it replaces nothing."""
-        wanted = free = (axis.name if name is None else name)[:80]
+        return self.save(axis, self.free_name(name or axis.title))
+
+    def free_name(self, wanted: str) -> str:
+        """As near to `wanted` as a name can be that `save` takes and that no saved axis has."""
+        wanted = free = printable(wanted)[: MAX_NAME - len(" (999)")].strip()
         copies = 1
         while free in self:
             copies += 1
             free = f"{wanted} ({copies})"
-        return self.save(axis, free)
+        return free
 
     def delete(self, name: str) -> None:
         if not self._database.query("DELETE FROM axes WHERE key = ? RETURNING 1", _key(name)):

@@ -9,15 +9,17 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rankviz.axes.evidence import Evidence, Start, View
+from rankviz.axes.evidence import Ends, Evidence, Start, View, swapped_ends
 from rankviz.axes.head import Head
-from rankviz.errors import RankvizError
+from rankviz.axes.naming import Balance
+from rankviz.errors import RankvizError, printable
 
 FORMAT = 1
 MAX_BYTES = 50_000_000
 MAX_NAME = 100
 _RECENT_ANSWERS = 20
 _BARE_TRUST = 0.7
+_EDITED = " (edited)"
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,14 @@ class Axis:
     low_name: str = "low"
     high_name: str = "high"
     head: Head | None = field(default=None, repr=False)  # a trained model that scores in place of `vector`
+    balance: Balance = field(default_factory=Balance, repr=False)
 
     def __post_init__(self) -> None:
-        if self.vector.size and not self.evidence:  # a bare vector is a start to refine, like a preset
-            object.__setattr__(
-                self, "evidence", replace(self.evidence, start=Start(self.title, self.vector, _BARE_TRUST))
-            )
+        start = self.evidence.start
+        if self.vector.size and not self.evidence.gives_order:  # a bare vector is a start, like a preset
+            start = Start(self.title, self.vector, _BARE_TRUST)
+        if start and not start.ends:
+            object.__setattr__(self, "evidence", replace(self.evidence, start=replace(start, ends=self.ends)))
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         return self.head(vectors) if self.head else vectors @ self.vector
@@ -64,6 +68,10 @@ class Axis:
         return self.evidence.view
 
     @property
+    def ends(self) -> Ends:
+        return self.low_name, self.high_name
+
+    @property
     def title(self) -> str:
         return self.name or f"{self.low_name} → {self.high_name}"
 
@@ -71,30 +79,49 @@ class Axis:
     def trust(self) -> Trust:
         checks = [answer.foreseen for answer in self.evidence.answers if answer.foreseen is not None]
         checks = checks[-_RECENT_ANSWERS:]
-        labels, start = self.evidence.labels, self.evidence.start
+        labels, start, outweighed = self.evidence.labels, self.evidence.start, self.balance.outweighed
+        # A figure is quoted only for the order that it was measured on.
+        labels = labels if labels and labels.view == self.view and "labels" not in outweighed else None
         return Trust(
             sum(checks),
             len(checks),
             labels.summary.held_out_srcc if labels else None,
-            start.measured if start else "",
+            start.measured if start and "start" not in outweighed else "",
         )
+
+    @property
+    def remark(self) -> str:
+        """Says so when some of the evidence hardly shows in the order."""
+        return self.balance.remark(self.evidence)
+
+    def succeeding(self, earlier: "Axis") -> "Axis":
+        """A name stands for the axis that it was given to. One that only adds to that axis is marked so."""
+        if self.evidence.claims == earlier.evidence.claims and self.evidence.is_only_a_start:
+            return replace(earlier, evidence=self.evidence)  # a trained model scores either view
+        if not earlier.name or self.ends != earlier.ends:
+            return self
+        if self.evidence.claims == earlier.evidence.claims:
+            return replace(self, name=earlier.name)
+        if self.evidence.claims > earlier.evidence.claims:
+            return replace(self, name=earlier.name.removesuffix(_EDITED) + _EDITED)
+        return self
 
     def named(self, name: str) -> "Axis":
         name = " ".join(name.split())
-        if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+        if not 0 < len(name) <= MAX_NAME or printable(name) != name:
             raise RankvizError(f"Give the axis a name of 1 to {MAX_NAME} characters.")
         return replace(self, name=name)
 
     def swapped(self) -> "Axis":
-        evidence = self.evidence.swapped()
+        """The reverse order. It goes by its ends, since its name stood for the other way round."""
         head = self.head and replace(self.head, sign=-1 if self.head.sign > 0 else 1)
-        named_by_evidence = (self.low_name, self.high_name) == self.evidence.end_names()
-        low, high = evidence.end_names() if named_by_evidence else (self.high_name, self.low_name)
-        return Axis(self.encoder, -self.vector, evidence, self.name, low, high, head)
+        low, high = swapped_ends(self.ends)
+        return Axis(self.encoder, -self.vector, self.evidence.swapped(), "", low, high, head, self.balance)
 
     def to_json(self) -> bytes:
         """It holds the example photos' names and vectors, and no folder or pixels."""
-        labels = self.evidence.labels and replace(self.evidence.labels, notes=())
+        if labels := self.evidence.labels:
+            labels = replace(labels, notes=(), photos=b"", ranks=labels.ranks[:0])
         axis = replace(self, evidence=replace(self.evidence, labels=labels))
         return msgspec.json.encode(_File(FORMAT, axis), enc_hook=pack_array)
 
@@ -117,6 +144,8 @@ class Axis:
         head_fits = not self.head or self.head.fits(self.vector.size)
         if len(shapes) > 1 or not head_fits or self.vector.ndim != 1 or not self.vector.any():
             raise RankvizError("That axis file is damaged: its vectors are empty or differ in length.")
+        if {self.balance.leader, *self.balance.outweighed} - {None, *self.evidence.named_ends}:
+            raise RankvizError("That axis file is damaged: it speaks of evidence that it does not hold.")
 
     def save(self, file: str | os.PathLike[str]) -> None:
         Path(file).write_bytes(self.to_json())

@@ -1,5 +1,6 @@
 """What a person has shown or said about an axis. It holds vectors, so it outlives the photos."""
 
+import functools
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -11,7 +12,10 @@ from rankviz.errors import RankvizError
 
 View = Literal["photo", "faces"]
 FaceRule = Literal["main", "lowest", "highest"]
+Source = Literal["words", "start", "labels"]  # the kinds of evidence that have names for the two ends
+Ends = tuple[str, str]  # low, high
 
+UNNAMED: Ends = ("low", "high")
 MAX_EXAMPLES = 2000
 MAX_PROMPTS = 100
 MAX_ANSWERS = 2000
@@ -43,6 +47,14 @@ class Labels:
     name: str
     summary: LabelSummary
     notes: tuple[str, ...] = ()  # which rows were left out, and why
+    ends: Ends = UNNAMED
+    view: View | None = None  # what `summary` was fitted on; by default, the view of its evidence
+    # The labelled photos' contents, end to end, and their labels' ranks: enough to fit the other view.
+    photos: bytes = b""
+    ranks: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
+
+    def swapped(self) -> "Labels":
+        return replace(self, summary=self.summary.reversed(), ends=swapped_ends(self.ends), ranks=-self.ranks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +65,10 @@ class Start:
     direction: np.ndarray
     trust: float
     measured: str = ""  # how it did on a test set, if it comes from an evaluation
+    ends: Ends | None = None  # by default, those of the axis that holds it
+
+    def swapped(self) -> "Start":
+        return replace(self, direction=-self.direction, ends=self.ends and swapped_ends(self.ends))
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +111,12 @@ class Evidence:
     face: FaceRule = "main"
     chosen_faces: dict[str, int] = field(default_factory=dict)  # photo id → the face that counts there
 
-    def __bool__(self) -> bool:
+    def __post_init__(self) -> None:
+        if self.labels and not self.labels.view:
+            object.__setattr__(self, "labels", replace(self.labels, view=self.view))
+
+    @property
+    def gives_order(self) -> bool:
         ordered = any(not answer.same for answer in self.answers)
         return bool(self.low or self.high or self.prompts or self.labels or self.start or ordered)
 
@@ -114,15 +135,59 @@ class Evidence:
             *(photo.vector for placed in self.placements for photo in (placed.below, placed.above) if photo),
         ]
 
-    def end_names(self) -> tuple[str, str]:
-        if not self.prompts:
-            return "low", "high"
-        low, high = self.prompts[0].low, self.prompts[0].high
-        return low or f"less {high}", high or f"less {low}"
+    @property
+    def named_ends(self) -> dict[Source, Ends]:
+        """Of each source that is present. The user's own words come first."""
+        ends: dict[Source, Ends] = {}
+        if self.prompts:
+            low, high = self.prompts[0].low, self.prompts[0].high
+            ends["words"] = low or f"less {high}", high or f"less {low}"
+        if self.start:
+            ends["start"] = self.start.ends or UNNAMED
+        if self.labels:
+            ends["labels"] = self.labels.ends
+        return ends
+
+    def describe(self, source: Source) -> str:
+        named = {"start": self.start, "labels": self.labels}.get(source)
+        return f"“{named.name if named else ' → '.join(self.named_ends['words'])}”"
+
+    @functools.cached_property
+    def claims(self) -> frozenset[tuple[object, ...]]:
+        """What it says about the order, in a form that is the same in either view."""
+        labels, start = self.labels, self.start
+        return frozenset(
+            [
+                *((end, photo.id) for end in ("low", "high") for photo in getattr(self, end)),
+                *(("words", prompt.low, prompt.high) for prompt in self.prompts),
+                *(("answer", one.lower.id, one.higher.id, one.same) for one in self.answers),
+                *(("place", one.photo.id, round(one.percentile, 6)) for one in self.placements),
+                *([("labels", labels.name, labels.ends, labels.ranks.tobytes())] if labels else []),
+                *([("start", start.direction.tobytes())] if start else []),
+            ]
+        )
+
+    @property
+    def is_only_a_start(self) -> bool:
+        return self.start is not None and len(self.claims) == 1
+
+    def fits_like(self, other: "Evidence") -> bool:
+        """Whether the two give one direction. Which face of a group counts has no bearing on that."""
+        if self.claims != other.claims:
+            return False
+        same_input = self.view == other.view and np.array_equal(self.vectors, other.vectors)
+        return self.is_only_a_start or same_input
+
+    def with_answer(self, answer: Answer) -> "Evidence":
+        return replace(self, answers=(*self.answers, answer))
+
+    def with_placement(self, placement: Placement) -> "Evidence":
+        others = (placed for placed in self.placements if placed.photo.id != placement.photo.id)
+        return replace(self, placements=(*others, placement))
 
     def check(self) -> None:
         """Refuses evidence that cannot give an order."""
-        if not self:
+        if not self.gives_order:
             raise RankvizError("An axis needs something to go on: a photo or a prompt for an end, or labels.")
         high = {example.key for example in self.high}
         if twice := next((example for example in self.low if example.key in high), None):
@@ -137,15 +202,14 @@ class Evidence:
 
     def swapped(self) -> "Evidence":
         """The same evidence with the ends exchanged."""
-        labels, start = self.labels, self.start
         opposite: dict[FaceRule, FaceRule] = {"main": "main", "lowest": "highest", "highest": "lowest"}
         return replace(
             self,
             low=self.high,
             high=self.low,
             prompts=tuple(Prompt(prompt.high, prompt.low, prompt.ends[::-1]) for prompt in self.prompts),
-            labels=labels and replace(labels, summary=labels.summary.reversed()),
-            start=start and replace(start, direction=-start.direction),
+            labels=self.labels and self.labels.swapped(),
+            start=self.start and self.start.swapped(),
             answers=tuple(
                 replace(answer, lower=answer.higher, higher=answer.lower) for answer in self.answers
             ),
@@ -171,6 +235,10 @@ class Evidence:
             places=np.array([placement.percentile / 100 for placement in placements]),
             vocabulary=vocabulary,
         )
+
+
+def swapped_ends(ends: Ends) -> Ends:
+    return ends if ends == UNNAMED else (ends[1], ends[0])
 
 
 def stacked(examples: tuple[Example, ...]) -> np.ndarray | None:

@@ -114,6 +114,8 @@ def rank(
     if (labels or labels_from) and fitted.evidence.labels:
         for note in (*fitted.evidence.labels.notes, *[str(fitted.trust)] * bool(fitted.trust.held_out_srcc)):
             say(note)
+    if fitted.remark:
+        say(fitted.remark)
     paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None
     if paths and (unranked := sorted(set(paths) - set(ranking.unfolded.paths))):
         raise RankvizError(f"Not ranked, for want of a face or by a filter: {some_of(unranked)}.")
@@ -125,4 +127,4 @@ def rank(
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    selection.write_csv(sys.stdout)
+    selection.write_csv(sys.stdout, plain=True)

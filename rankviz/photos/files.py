@@ -44,6 +44,7 @@ class Listing:
     videos: int = 0
     companions: dict[str, str] = field(default_factory=dict)  # a listed photo → the RAW file shot with it
     sidecars: dict[str, list[str]] = field(default_factory=dict)  # a listed photo → its .xmp files
+    sidecar_stamps: dict[str, int] = field(default_factory=dict)
 
     def digest(self) -> bytes:
         """Equal for two listings only if no file was added, removed or changed between them."""
@@ -134,7 +135,6 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
     listing = Listing()
     found: dict[str, int] = {}
     raws: dict[str, int] = {}
-    sidecars: list[str] = []
     # Linked folders go last and each folder is entered once, so a photo is known by its real path.
     folders: list[tuple[str, str]] = []
     linked = [(str(folder), "")]
@@ -163,7 +163,7 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
                 elif suffix in RAW_SUFFIXES and entry.is_file():
                     raws[prefix + name] = _stamp(entry.stat())
                 elif suffix == "xmp" and entry.is_file():
-                    sidecars.append(prefix + name)
+                    listing.sidecar_stamps[prefix + name] = _stamp(entry.stat())
                 elif entry.is_dir():
                     if not _leads_above(entry, folder):
                         (linked if entry.is_symlink() else folders).append((entry.path, f"{prefix}{name}/"))
@@ -180,8 +180,8 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
         found.update((raw, stamp) for raw, stamp in raws.items() if raw not in paired)
     listing.paths = sorted(found)
     listing.stamps = list(map(found.__getitem__, listing.paths))
-    if sidecars:
-        index = SidecarIndex(sidecars)
+    if listing.sidecar_stamps:
+        index = SidecarIndex(listing.sidecar_stamps)
         for path in listing.paths:
             if own := index.of(*filter(None, (path, listing.companions.get(path)))):
                 listing.sidecars[path] = own

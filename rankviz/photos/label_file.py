@@ -42,6 +42,7 @@ class LabelFile:
     name: str
     rows: list[LabelRow] = field(default_factory=list)
     unusable: dict[str, str] = field(default_factory=dict)  # path → why
+    attribute: str = "label"  # what is labelled: the column's title, or else the file's name
 
 
 def read_label_file(file: str | os.PathLike[str]) -> LabelFile:
@@ -55,11 +56,12 @@ def parse_labels(data: bytes, name: str) -> LabelFile:
     if text is None:
         raise RankvizError(f"{name} is not a text file. Save it from your spreadsheet as CSV (UTF-8).")
     try:
-        records = _records(str(text), name)
+        title, records = _records(str(text), name)
     except csv.Error as error:
         raise RankvizError(f"{name} is not a readable CSV file: {error}.") from None
     to_number = _number_reader([record["label"] for record in records], name)
-    labels = LabelFile(name)
+    telling = (text for text in (title, Path(name).stem) if loosely(text) not in _COLUMNS["label"])
+    labels = LabelFile(name, attribute=next(telling, "label"))
     for number, record in enumerate(records, 1):
         if not record["path"]:
             labels.unusable[f"row {number} under the header"] = "no path"
@@ -77,14 +79,15 @@ def parse_labels(data: bytes, name: str) -> LabelFile:
     return labels
 
 
-def _records(text: str, name: str) -> list[dict[str, str]]:
-    """The rows under the header, by column. The delimiter is the one that yields a header."""
+def _records(text: str, name: str) -> tuple[str, list[dict[str, str]]]:
+    """The label column's title, and the rows by column. The delimiter is the one that yields a header."""
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
         rows = (cells for row in reader if any(cells := [cell.strip() for cell in row]))
         for _, header in zip(range(_ROWS_ABOVE_HEADER), rows, strict=False):
             if columns := _columns(header, name):
-                return [_record(row, header, columns, name) for row in rows if row != header]
+                records = [_record(row, header, columns, name) for row in rows if row != header]
+                return header[columns["label"]], records
     raise RankvizError(f"{name} needs a header row with the columns path and label.")
 
 

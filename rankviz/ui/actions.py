@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from rankviz.album.album import Album
 from rankviz.album.ranking import Ranking
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Example, FaceRule, View
+from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Source, View
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
 from rankviz.photos.files import PHOTO_SUFFIXES, suffix_of
@@ -80,15 +80,9 @@ def resume(session: Session) -> None:
 
 
 def _add(session: Session, end: End, example: Example) -> None:
-    evidence = session.draft.evidence
-    examples = evidence.low if end == "low" else evidence.high
-    if all(example.key != other.key for other in examples):
-        _set_examples(session, end, (*examples, example))
-
-
-def _set_examples(session: Session, end: End, examples: tuple[Example, ...]) -> None:
-    evidence = session.draft.evidence
-    session.edit(replace(evidence, low=examples) if end == "low" else replace(evidence, high=examples))
+    draft = session.draft
+    if all(example.key != other.key for other in getattr(draft.axis.evidence, end)):
+        session.edit(**{end: (*getattr(draft.evidence, end), example)})
 
 
 @endpoint("action", visitors=True)
@@ -110,7 +104,7 @@ def upload_example(session: Session, data: bytes, name: Text, end: End) -> None:
 
 @endpoint("action", visitors=True)
 def remove_example(session: Session, end: End, index: Index) -> None:
-    _set_examples(session, end, without_item(getattr(session.draft.evidence, end), index))
+    session.edit(**{end: without_item(getattr(session.draft.evidence, end), index)})
 
 
 @endpoint("action", visitors=True)
@@ -119,42 +113,48 @@ def set_words(session: Session, low: Text, high: Text) -> None:
     evidence = session.draft.evidence
     first = (album_with_model(session).prompt(low, high),) if (low + high).strip() else ()
     if [(new.low, new.high) for new in first] != [(old.low, old.high) for old in evidence.prompts[:1]]:
-        session.edit(replace(evidence, prompts=(*first, *evidence.prompts[1:])))
+        session.edit(prompts=(*first, *evidence.prompts[1:]))
 
 
 @endpoint("upload", "labels", visitors=True)
 def upload_labels(session: Session, data: bytes, name: Text) -> None:
     album = session.album
+    session.label(lambda view, progress: album.labels((name, data), view, progress))
 
-    def fit_labels(progress: Progress) -> None:
-        while True:  # again, if the view is switched meanwhile
-            labels = album.labels((name, data), view := session.draft.evidence.view, progress)
-            with session.lock:
-                progress.check()
-                if view == session.draft.evidence.view:
-                    return session.edit(replace(session.draft.evidence, labels=labels))
 
-    session.index(first=fit_labels)
+@endpoint("action", visitors=True)
+def use_own_labels(session: Session, kind: Literal["dates", "stars"]) -> None:
+    album = session.album
+
+    def fit(view: View, progress: Progress) -> Labels:
+        album.index(progress, view, scan=False)
+        return album.own_labels(kind, view)
+
+    session.label(fit)
 
 
 @endpoint("action", visitors=True)
 def forget(
-    session: Session, kind: Literal["start", "labels", "prompt", "answers", "placements"], index: Index = 0
+    session: Session,
+    kind: Literal["start", "labels", "prompt", "answers", "placements", "chosen_faces"],
+    index: Index = 0,
 ) -> None:
-    evidence = session.draft.evidence
-    without = {
-        "start": replace(evidence, start=None),
-        "labels": replace(evidence, labels=None),
-        "prompt": replace(evidence, prompts=without_item(evidence.prompts, index)),
-        "answers": replace(evidence, answers=()),
-        "placements": replace(evidence, placements=()),
-    }
-    session.edit(without[kind])
+    if kind == "prompt":
+        session.edit(prompts=without_item(session.draft.evidence.prompts, index))
+    else:
+        session.edit(**{kind: getattr(Evidence(), kind)})
+
+
+@endpoint("action", visitors=True)
+def keep_only(session: Session, source: Source) -> None:
+    given, part = session.draft.evidence, "prompts" if source == "words" else source
+    nothing = Evidence(view=given.view, face=given.face, chosen_faces=given.chosen_faces)
+    session.give(replace(nothing, **{part: getattr(given, part)}))
 
 
 @endpoint("action", visitors=True)
 def swap(session: Session) -> None:
-    session.adopt(replace(session.draft, axis=session.draft.axis.swapped()))
+    session.give(session.draft.evidence.swapped())
 
 
 @endpoint("action", visitors=True)
@@ -180,25 +180,19 @@ def redo(session: Session) -> None:
 @endpoint("action", visitors=True)
 def set_view(session: Session, view: View) -> None:
     if view != session.draft.evidence.view:
-        evidence, session.notice = session.album.gatherer.in_view(session.draft.evidence, view)
-        session.edit(evidence)
-
-
-def _keep_direction(session: Session, face: FaceRule, chosen: dict[str, int]) -> None:
-    draft = session.draft
-    evidence = replace(draft.evidence, face=face, chosen_faces=chosen)
-    session.adopt(replace(draft, axis=replace(draft.axis, evidence=evidence)))
+        session.edit(view=view)
 
 
 @endpoint("action", visitors=True)
 def set_face_rule(session: Session, face: FaceRule) -> None:
-    _keep_direction(session, face, session.draft.evidence.chosen_faces)
+    session.edit(face=face)
 
 
 @endpoint("action", visitors=True)
-def choose_face(session: Session, id: PhotoId, face: Index) -> None:
-    evidence = session.draft.evidence
-    _keep_direction(session, evidence.face, evidence.chosen_faces | {id: face})
+def choose_face(session: Session, id: PhotoId, face: Index | None) -> None:
+    """With no face, the photo goes by the rule again."""
+    others = {photo: one for photo, one in session.draft.evidence.chosen_faces.items() if photo != id}
+    session.edit(chosen_faces=others if face is None else others | {id: face})
 
 
 # Refining
@@ -206,8 +200,8 @@ def choose_face(session: Session, id: PhotoId, face: Index) -> None:
 
 @endpoint("action", visitors=True)
 def next_pair(session: Session) -> None:
-    refiner = session.album.refine(_ranked_axis(session), among=(among := _among(session)))
-    session.refining = Refining(refiner, refiner.next_photos(), among)
+    refiner = session.album.refine(_ranked_axis(session), among=_among(session))
+    session.refining = Refining(refiner, refiner.next_photos())
 
 
 def _among(session: Session) -> Ranking | None:
@@ -227,7 +221,7 @@ def _refining(session: Session) -> Refining:
     if (refining := session.refining) is None:
         raise RankvizError("No pair is being asked about. Choose Refine again.")
     if refining.refiner.axis is not session.axis:
-        refining.refiner = session.album.refine(session.axis, among=refining.among)
+        refining.refiner.go_on_from(session.axis)
     return refining
 
 
@@ -237,23 +231,21 @@ def answer(session: Session, choice: Literal["left", "right", "same", "skip"]) -
     refining = _refining(session)
     if choice != "skip":
         lower, higher = reversed(refining.pair) if choice == "left" else refining.pair
-        session.adopt(Draft(refining.refiner.answer(lower.id, higher.id, same=choice == "same")), fitted=True)
+        said = refining.refiner.as_answer(lower.id, higher.id, same=choice == "same")
+        session.give(session.draft.evidence.with_answer(said))
         refining.answered.append(refining.pair)
-    asked = {photo.id for photo in refining.pair}
-    refining.pair = refining.refiner.next_photos()
-    if {photo.id for photo in refining.pair} == asked:  # a refiner made after an undo has not offered it yet
-        refining.pair = refining.refiner.next_photos()
+    refining.pair = _refining(session).refiner.next_photos()
 
 
 @endpoint("action", visitors=True)
 def take_back_answer(session: Session) -> None:
     refining, evidence = _refining(session), session.draft.evidence
     if refining.answered:
-        session.edit(replace(evidence, answers=evidence.answers[:-1]))
+        session.edit(answers=evidence.answers[:-1])
         refining.pair = refining.answered.pop()
 
 
 @endpoint("action", visitors=True)
 def place(session: Session, id: PhotoId, percentile: Percentile) -> None:
     refiner = session.album.refine(_ranked_axis(session), among=_among(session))
-    session.adopt(Draft(refiner.place(id, percentile)), fitted=True)
+    session.give(session.draft.evidence.with_placement(refiner.as_placement(id, percentile)))

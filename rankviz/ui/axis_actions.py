@@ -24,20 +24,21 @@ def use_usual_encoder(session: Session) -> None:
 
 @endpoint("action", visitors=True)
 def use_preset(session: Session, name: Text) -> None:
-    session.adopt(Draft(album_with_model(session).preset(name)))
+    session.adopt(Draft.starting_as(album_with_model(session).preset(name)))
 
 
 @endpoint("action", visitors=True)
 def use_saved(session: Session, name: Text) -> None:
     session.use_encoder_of(axis := session.workspace.axes.get(name))
-    session.adopt(Draft(session.album.checked(axis)))
+    session.adopt(Draft.starting_as(session.album.checked(axis)))
 
 
 @endpoint("action", visitors=True)
 def save(session: Session, name: Text, overwrite: bool = False) -> None:
     if name in session.workspace.axes and not overwrite:
         raise RankvizError(f"An axis named “{name}” exists. Choose another name.")
-    session.history.current = replace(session.draft, axis=session.workspace.axes.save(session.axis, name))
+    saved = session.workspace.axes.save(session.axis, name)
+    session.history.current = replace(session.draft, axis=saved, origin=saved)
     session.draft_changed()
     session.refit_when_indexed()
 
@@ -52,12 +53,12 @@ def import_axis(session: Session, data: bytes, name: Text) -> None:
     session.use_encoder_of(axis := Axis.from_json(data))
     axis, saved = session.album.checked(axis), session.workspace.axes
     session.album.rank(axis, index=False)  # refuses a vector of the wrong length
-    session.adopt(Draft(saved.add(axis, axis.name or name.removesuffix(".json"))))
+    session.adopt(Draft.starting_as(saved.add(axis, axis.name or name.removesuffix(".json"))))
 
 
 @endpoint("action", visitors=True)
 def pin(session: Session) -> None:
-    if any(pinned.axis is session.axis for pinned in session.sheet):
+    if any(pinned.axis.to_json() == session.axis.to_json() for pinned in session.sheet):
         raise RankvizError("This axis is on the sheet already.")
     if len(session.sheet) >= MAX_PINNED:
         raise RankvizError(f"A sheet holds at most {MAX_PINNED} axes. Take one off first.")
@@ -72,7 +73,7 @@ def unpin(session: Session, index: Index) -> None:
 
 @endpoint("action", visitors=True)
 def use_pinned(session: Session, index: Index) -> None:
-    session.adopt(Draft(session.pinned_axis(index)))
+    session.adopt(Draft.starting_as(session.pinned_axis(index)))
 
 
 @endpoint("query", "axis", visitors=True)
@@ -83,7 +84,9 @@ def export_axis(session: Session, name: Text) -> Response:
 
 @endpoint("query", locks=False, visitors=True)
 def suggestions(session: Session) -> list[Json]:
-    return [{"low": low, "high": high} for low, high in session.album.suggest_names(session.draft.evidence)]
+    return [
+        {"low": low, "high": high} for low, high in session.album.suggest_names(session.draft.axis.evidence)
+    ]
 
 
 @endpoint("query", locks=False, visitors=True)

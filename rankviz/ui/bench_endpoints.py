@@ -1,7 +1,7 @@
 """What the Evaluate tab may ask for. The evaluation package is imported only once it does."""
 
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -11,6 +11,7 @@ from starlette.responses import Response
 from rankviz.axes.axis import Axis
 from rankviz.encoders import PAPER_ENCODERS, load_encoder
 from rankviz.errors import RankvizError, printable
+from rankviz.photos.files import pasted_path
 from rankviz.ui.bench import SAMPLE, Plan
 from rankviz.ui.draft import Draft
 from rankviz.ui.endpoints import PhotoId, Text, endpoint
@@ -21,9 +22,11 @@ from rankviz.ui.state import Json
 
 if TYPE_CHECKING:
     from rankviz.evaluation.report import Report
-    from rankviz.evaluation.results import Cell
+    from rankviz.evaluation.results import Cell, Result
 
 
+# What was learnt from cropped faces means little on a whole snapshot.
+_FACE_CROPS = ("utkface", "adience", "morph-ii")
 _SETTING_HINTS = {
     "samples": "Labelled photos to learn from",
     "validation_splits": "Validation sets of under 100 photos take turns; 1 is the paper's single split",
@@ -117,7 +120,7 @@ def add_datasets(session: Session, path: Text, name: Text = "") -> Json:
     from rankviz.evaluation.datasets import DATASETS, find_datasets, load_dataset
 
     typed = f"{name}={from_text(path)}" if name else from_text(path)
-    if os.path.isdir(os.path.expanduser(typed.strip())):
+    if os.path.isdir(pasted_path(typed)):
         if not (found := find_datasets(typed)):
             raise RankvizError(
                 f"No known data set and no labels.csv is in {typed}. Give a label file's own path, "
@@ -228,23 +231,25 @@ def evaluation_file(session: Session, format: Literal["csv", "tex", "html"]) -> 
     return download(_report(session).render(format), f"rankviz-evaluation.{format}")
 
 
-def _fitted(session: Session, key: str) -> tuple[Axis, str]:
-    """A result's axis, and the folder of its photos."""
+def _fitted(session: Session, key: str) -> tuple[Axis, "Result"]:
     current = session.bench.evaluation
     for result in current.results if current else ():
         if result.key == key and result.axis:
-            return result.axis, os.fsdecode(result.folder)
+            return result.axis, result
     raise RankvizError("That result is not in the last run. Reload the page.")
 
 
 @endpoint("action", visitors=True)
 def open_result(session: Session, key: Text) -> None:
-    axis, folder = _fitted(session, key)
+    axis, result = _fitted(session, key)
+    folder = os.fsdecode(result.folder)
     # Unlike an imported file's, this encoder's name comes from the user's own plan.
     session.use_encoder(axis.encoder)
     if session.opened is None:
         session.open(folder)
-    session.adopt(Draft(axis))
+    if result.dataset in _FACE_CROPS and not session.album.folder.is_relative_to(folder):
+        axis = replace(axis, evidence=replace(axis.evidence, view="faces"))
+    session.adopt(Draft.starting_as(axis))
 
 
 @endpoint("action", locks=False, visitors=True)

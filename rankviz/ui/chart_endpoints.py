@@ -13,17 +13,32 @@ def distribution(session: Session) -> Json:
     return figures.distribution(session.axis, session.order().ranking)
 
 
+@endpoint("action", visitors=True)
+def chart(session: Session, x: Text, y: Text) -> None:
+    """Indexes what these two axes look at."""
+    session.charted = [chosen_axis(session, choice).view for choice in (x, y)]
+    session.index_views(session.charted)
+
+
 @endpoint("query", visitors=True)
 def comparison(session: Session, x: Text, y: Text) -> Json:
     first, second = chosen_axis(session, x), chosen_axis(session, y)
     # Each axis would put another photo on top of a stack, so the first one decides.
-    compared = _ranking(session, first).against(_ranking(session, second).unfolded)
-    shared = len(compared.positions)
+    across, up = _ranking(session, first), _ranking(session, second).unfolded
+    if across.catalog is not up.catalog:  # the folder has changed, and the order on screen is about to
+        across, up = session.rank(first), session.rank(second).unfolded
+    compared = across.against(up)
+    shared, views = len(compared.positions), {first.view, second.view}
     summary = f"Rank correlation (SRCC) {compared.srcc:.2f} over {shared:,} photos."
-    return {
-        "summary": summary if shared > 1 else "These two axes have too few ranked photos in common.",
-        "figure": figures.comparison(first, second, compared, clickable=first is session.draft.axis),
-    }
+    if not all(map(session.album.is_complete, views)):
+        unfinished = "Faces are still being found" if "faces" in views else "Photos are still being read"
+        waiting = f"{unfinished}." if session.busy else "Indexing is stopped."
+        summary = f"{waiting} {summary}" if shared > 1 else waiting
+    elif shared < 2:
+        summary = (
+            "Fewer than two of these photos show a face." if "faces" in views else "This needs two photos."
+        )
+    return {"summary": summary, "figure": figures.comparison(first, second, compared, across)}
 
 
 def _ranking(session: Session, axis: Axis) -> Ranking:

@@ -6,7 +6,7 @@ import numpy as np
 
 from rankviz.album.album import Album
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Evidence
+from rankviz.axes.evidence import UNNAMED, Evidence
 from rankviz.errors import RankvizError
 
 _UNDO_STEPS = 200
@@ -15,17 +15,26 @@ _NO_DIRECTION = np.empty(0, np.float32)
 
 @dataclass(frozen=True, eq=False)
 class Draft:
+    """The user edits only `evidence`. The axis, with its names, is derived from that and from `origin`."""
+
     axis: Axis
     problem: str | None = None
     provisional: bool = False  # fitted to a part of the album, so to be fitted again to the whole
+    origin: Axis | None = None  # the preset or saved axis that it began as, which edits can return to
+    given: Evidence | None = None  # with each photo in the view that it was given in, so that none is lost
+    left_out: str = ""  # what of that the present view cannot see
 
     @classmethod
-    def blank(cls, encoder: str, evidence: Evidence | None = None) -> "Draft":
-        return cls(Axis(encoder, _NO_DIRECTION, evidence or Evidence()))
+    def blank(cls, encoder: str) -> "Draft":
+        return cls(Axis(encoder, _NO_DIRECTION))
+
+    @classmethod
+    def starting_as(cls, axis: Axis) -> "Draft":
+        return cls(axis, origin=axis)
 
     @property
     def evidence(self) -> Evidence:
-        return self.axis.evidence
+        return self.axis.evidence if self.given is None else self.given
 
     @property
     def usable(self) -> bool:
@@ -34,22 +43,36 @@ class Draft:
     @property
     def open_end(self) -> str | None:
         """The end that still lacks a photo, when photos at the other are all there is."""
-        low, high = self.evidence.low, self.evidence.high
-        if bool(low) == bool(high) or replace(self.evidence, low=(), high=()):
+        evidence = self.axis.evidence
+        if bool(evidence.low) == bool(evidence.high) or replace(evidence, low=(), high=()).gives_order:
             return None
-        return "high" if low else "low"
+        return "high" if evidence.low else "low"
 
-    def with_evidence(self, evidence: Evidence, album: Album) -> "Draft":
-        like = self.axis
-        if not evidence:
-            return Draft.blank(like.encoder, evidence)
-        if self.evidence.start and not evidence.start:  # the preset's name leaves with it
-            like = Draft.blank(like.encoder).axis
+    def edited(self, given: Evidence, album: Album) -> "Draft":
+        """Fitted only if it has to be, so that an edit that is reversed gives back the very same axis."""
+        seen, left_out = album.gatherer.in_view(given)
+        draft = replace(self, given=given, left_out=left_out, problem=None)
+        known = [axis for axis in (self.origin, self.usable and self.axis) if axis]
+        for axis in (*known, *map(Axis.swapped, known)):
+            if axis.evidence.fits_like(seen):
+                axis = replace(axis, evidence=seen)
+                return replace(draft, axis=axis.succeeding(self.origin) if self.origin else axis)
+        return draft._fitted(seen, album)
+
+    def fitted_again(self, album: Album) -> "Draft":
+        seen, left_out = album.gatherer.in_view(self.evidence)
+        as_it_began = self.origin and self.origin.evidence.fits_like(self.axis.evidence)
+        draft = replace(self, left_out=left_out, problem=None)._fitted(seen, album)
+        return replace(draft, origin=draft.axis) if as_it_began and draft.usable else draft
+
+    def _fitted(self, seen: Evidence, album: Album) -> "Draft":
+        draft = replace(self, provisional=not album.is_complete(seen.view))
+        ends = next(iter(seen.named_ends.values()), UNNAMED)
+        no_axis = Axis(self.axis.encoder, _NO_DIRECTION, seen, "", *ends)
         try:
-            return Draft(album.fit(evidence, like=like))
+            return replace(draft, axis=album.fit(seen, like=self.origin) if seen.gives_order else no_axis)
         except RankvizError as error:
-            names = (like.low_name, like.high_name) if evidence.start else evidence.end_names()
-            return Draft(Axis(like.encoder, _NO_DIRECTION, evidence, like.name, *names), str(error))
+            return replace(draft, axis=no_axis, problem=str(error))
 
 
 class History:
@@ -57,17 +80,18 @@ class History:
         self.current = current
         self.past: list[Draft] = []
         self.future: list[Draft] = []
+        self.step = 0  # rises with each change, and falls back with each undo
 
     def push(self, draft: Draft) -> None:
         self.past = [*self.past, self.current][-_UNDO_STEPS:]
-        self.current, self.future = draft, []
+        self.current, self.future, self.step = draft, [], self.step + 1
 
     def undo(self) -> None:
         if self.past:
             self.future.append(self.current)
-            self.current = self.past.pop()
+            self.current, self.step = self.past.pop(), self.step - 1
 
     def redo(self) -> None:
         if self.future:
             self.past.append(self.current)
-            self.current = self.future.pop()
+            self.current, self.step = self.future.pop(), self.step + 1

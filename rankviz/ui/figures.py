@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from rankviz.album.catalog import file_key
 from rankviz.album.ranking import Comparison, Ranking
 from rankviz.axes.axis import Axis
+from rankviz.errors import printable
 
 MAX_POINTS = 2000
 _MAX_BINS = 60
@@ -32,19 +34,21 @@ def distribution(axis: Axis, ranking: Ranking) -> dict[str, Any]:
     return _figure(bars, {"title": f"Score: {_ends(axis)}", "showgrid": False}, {"title": "Photos"})
 
 
-def comparison(first: Axis, second: Axis, compared: Comparison, *, clickable: bool) -> dict[str, Any]:
+def comparison(first: Axis, second: Axis, compared: Comparison, ranking: Ranking) -> dict[str, Any]:
+    """`ranking` is by the first axis."""
     import plotly.graph_objects as go
 
     count = len(compared.positions)
     shown = np.linspace(0, count - 1, min(count, MAX_POINTS)).round().astype(int)
     across = compared.first[shown].round(1).tolist()
+    photos = (ranking[position] for position in compared.positions[shown].tolist())
     points = go.Scatter(
         x=across,
         y=compared.second[shown].round(1).tolist(),
-        customdata=compared.positions[shown].tolist() if clickable else None,
+        customdata=[[one.id, file_key(one.path), printable(one.path), one.face] for one in photos],
         mode="markers",
         marker={"color": across, "colorscale": _LOW_TO_HIGH, "size": 5 if count > 300 else 8, "opacity": 0.7},
-        hovertemplate="Percentiles %{x:.0f} and %{y:.0f}<extra></extra>",
+        hoverinfo="none",  # the page shows the photo instead
     )
     x, y = ({"title": f"Percentile: {_ends(axis)}", "range": [-3, 103]} for axis in (first, second))
     return _figure(points, x, y)

@@ -2,16 +2,13 @@
 
 import posixpath
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
 from rankviz.album.facts import commonest
 from rankviz.album.filters import Filter
 from rankviz.errors import RankvizError, printable
-from rankviz.jobs import Progress
 from rankviz.ui import folders
 from rankviz.ui.actions import album_with_model
 from rankviz.ui.chart_endpoints import chosen_axis
@@ -50,8 +47,8 @@ def narrow(session: Session, wanted: Wanted) -> None:
     )
     views = narrowing.views
     narrowing.set_filter(album, wanted, filter)
-    if narrowing.views != views and any(map(album.missing, narrowing.views)):
-        session.index()
+    if narrowing.views != views:
+        session.index_views(narrowing.views)
 
 
 @endpoint("action", visitors=True)
@@ -59,22 +56,6 @@ def set_stack(session: Session, stack: bool) -> None:
     session.narrowing.set_stack(stack)
     if stack:
         session.index()
-
-
-@endpoint("action", visitors=True)
-def use_own_labels(session: Session, kind: Literal["dates", "stars"]) -> None:
-    album = session.album
-
-    def fit_labels(progress: Progress) -> None:
-        while True:  # again, if the view is switched meanwhile
-            album.index(progress, view := session.draft.evidence.view, scan=False)
-            labels = album.own_labels(kind, view)
-            with session.lock:
-                progress.check()
-                if view == session.draft.evidence.view:
-                    return session.edit(replace(session.draft.evidence, labels=labels))
-
-    session.index(first=fit_labels)
 
 
 @endpoint("query", locks=False, visitors=True)

@@ -38,5 +38,4 @@ class Pinned:
 class Refining:
     refiner: Refiner
     pair: Pair
-    among: Ranking | None
     answered: list[Pair] = field(default_factory=list)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -15,7 +15,7 @@ from rankviz.album.album import Album
 from rankviz.album.ranking import Ranking
 from rankviz.album.workspace import Workspace
 from rankviz.axes.axis import Axis, pack_array, unpack_array
-from rankviz.axes.evidence import Evidence, View
+from rankviz.axes.evidence import Evidence, Labels, View
 from rankviz.encoders import PAPER_ENCODERS, Encoder, load_encoder
 from rankviz.errors import EXPECTED, RankvizError, explain
 from rankviz.jobs import Job, Progress
@@ -23,6 +23,7 @@ from rankviz.photos.files import holds_photos
 from rankviz.ui.bench import Bench
 from rankviz.ui.draft import Draft, History
 from rankviz.ui.exporting import Export
+from rankviz.ui.following import FolderWatch
 from rankviz.ui.marking import Marking
 from rankviz.ui.narrowing import Narrowing
 from rankviz.ui.records import Order, Pinned, Refining
@@ -41,8 +42,10 @@ class Session:
         self.lock = threading.RLock()
         self.opened: Album | None = None
         self.job: Job | None = None
+        self.watch: FolderWatch | None = None
+        self.charted: list[View] = []  # the views of the axes in Charts
         self.stopped = False
-        self.notice: str | None = None  # from a job, shown once
+        self.notice: str | None = None  # why the last thing asked for did not happen, until the next
         self.refining: Refining | None = None
         self.upload_folder: Path | None = None
         self.narrowing = Narrowing()
@@ -53,6 +56,7 @@ class Session:
         self.history, self.sheet = self._recall_drafts()
         self._order: Order | None = None
         self._indexing: list[View] = []
+        self._scan_due, self._job_began = False, 0.0
         self._first: Callable[[Progress], None] | None = None
         self._unsettled: list[Axis] = []  # saved or pinned while fitted to a part of the album
 
@@ -94,12 +98,14 @@ class Session:
         if not holds_photos(album.folder):  # said at once, and the open album stays
             album.scan()
         if self.opened is None or self.opened.folder != album.folder:
-            self.narrowing = Narrowing()
+            if self.draft.usable:  # it was fitted to another album, so no later fit would give it back
+                self.history.current = replace(self.draft, origin=self.draft.axis)
+            self.narrowing, self.charted = Narrowing(), []
             self.marking = Marking(self.workspace.marks)
             if self.export and not self.export.job.running:
                 self.drop_export()
-        self.opened = album
-        self._order = self.refining = self._first = None
+        self.opened, self.watch = album, FolderWatch(album, self._follow)
+        self._order = self.refining = self._first = self.notice = None
         self._unsettled = []
         self.sheet = [Pinned(pinned.axis) for pinned in self.sheet]
         self.index(scan=True)
@@ -110,7 +116,7 @@ class Session:
             jobs = (self.job, self.export.job if self.export else None)
             self.stop()
             self.drop_export()
-            self.opened = self._order = self.refining = self._first = self.job = None
+            self.opened = self.watch = self._order = self.refining = self._first = self.job = None
         for job in filter(None, jobs):
             job.wait()
 
@@ -121,8 +127,10 @@ class Session:
 
     def reopen_last_album(self) -> None:
         if folder := self.workspace.settings.get("ui.album"):
-            with suppress(*EXPECTED):  # its drive may be unplugged
+            try:
                 self.open(os.fsdecode(folder))
+            except EXPECTED as error:
+                self.notice = f"Your last album cannot be opened. {explain(error)}"
 
     def use_encoder(self, name: str) -> None:
         """Each encoder has its own draft and sheet. A name can run code, so it must come from the user."""
@@ -141,7 +149,10 @@ class Session:
             self.use_encoder(axis.encoder)
 
     def _recall_drafts(self) -> tuple[History, list[Pinned]]:
-        history = History(self._recall("draft", Draft) or Draft.blank(self.encoder.name))
+        draft = self._recall("draft", Draft) or Draft.blank(self.encoder.name)
+        history = History(
+            replace(draft, origin=draft.axis) if draft.axis.name and not draft.origin else draft
+        )
         return history, [Pinned(axis) for axis in self._recall("sheet", list[Axis]) or []]
 
     def close(self) -> None:
@@ -157,19 +168,35 @@ class Session:
             self.job.progress.cancel()
             self.stopped = True
 
-    def index(self, *, scan: bool = False, first: Callable[[Progress], None] | None = None) -> None:
+    def _follow(self, album: Album) -> None:
+        with self.lock:
+            if self.opened is album:
+                self.index(scan=True, embed=not self.stopped)
+
+    def index(
+        self, *, scan: bool = False, first: Callable[[Progress], None] | None = None, embed: bool = True
+    ) -> None:
         """Takes over from the running job. `first` is other long work, to be done before indexing goes on."""
         album, previous, narrowing = self.album, self.job, self.narrowing
-        views: list[View] = [self._view_shown, "photo", *(pinned.axis.view for pinned in self.sheet)]
+        views: list[View] = [self.draft.evidence.view, "photo", *(pinned.axis.view for pinned in self.sheet)]
+        views += [*narrowing.views, *self.charted]
         self._indexing, self._first = views, first or self._first
+        self._scan_due |= scan
 
         def work(progress: Progress) -> None:
             if previous:
                 previous.wait()
             progress.check()
-            if scan or not album.revision:
+            if self._scan_due or not album.revision:
                 album.scan(progress)
+                with self.lock:
+                    progress.check()  # a job that takes over scans again
+                    self._scan_due = False
                 self.workspace.settings.put("ui.album", os.fsencode(album.folder))
+            if not embed:
+                album.catalog.recognise_moved(progress)
+                narrowing.find_stacks(album, progress)
+                return
             if pending := self._first:
                 try:
                     pending(progress)
@@ -178,7 +205,7 @@ class Session:
                 if self._first is pending:  # if it was stopped instead, the next job takes it up
                     self._first = None
             narrowing.find_stacks(album, progress)  # of what is there, since indexing may take hours
-            for view in dict.fromkeys([*views, *narrowing.views]):
+            for view in dict.fromkeys(views):
                 album.index(progress, view, scan=False)
             narrowing.find_stacks(album, progress)
             with self.lock:
@@ -186,26 +213,42 @@ class Session:
                 self._settle()
 
         self.stop()
-        self.job, self.stopped = Job(work), False
+        self.job, self.stopped, self._job_began = Job(work), not embed, time.monotonic()
 
-    def edit(self, evidence: Evidence) -> None:
-        self.adopt(self.draft.with_evidence(evidence, self.album), fitted=True)
+    def index_views(self, views: list[View]) -> None:
+        """Starts on those of them that no running job will get to."""
+        if any(self._incomplete(view) and not (self.busy and view in self._indexing) for view in views):
+            self.index()
 
-    def adopt(self, draft: Draft, *, fitted: bool = False) -> None:
+    def edit(self, **changes: Any) -> None:
+        """Changes these fields of the evidence."""
+        self.give(replace(self.draft.evidence, **changes))
+
+    def give(self, evidence: Evidence) -> None:
+        self.adopt(self.draft.edited(evidence, self.album))
+
+    def adopt(self, draft: Draft) -> None:
         """A step that can be undone."""
-        incomplete = self.opened is not None and self._incomplete(draft.evidence.view)
-        self.history.push(replace(draft, provisional=True) if fitted and incomplete else draft)
+        self.history.push(draft)
         self.draft_changed()
 
     def draft_changed(self) -> None:
         self._remember("draft", self.draft)
-        view = self._view_shown
+        view, self.notice = self.draft.evidence.view, None
         if self.opened is not None and view != self._indexing[0] and self._incomplete(view):
             self.index()
 
-    @property
-    def _view_shown(self) -> View:
-        return self.draft.evidence.view if self.draft.usable else "photo"
+    def label(self, fit: Callable[[View, Progress], Labels]) -> None:
+        """Adds labels to the axis, in a job: their photos may have to be indexed first."""
+
+        def work(progress: Progress) -> None:
+            labels = fit(self.draft.evidence.view, progress)
+            with self.lock:
+                progress.check()
+                self.edit(labels=labels)
+
+        self.notice = None
+        self.index(first=work)
 
     def refit_when_indexed(self) -> None:
         if self.draft.provisional:
@@ -236,7 +279,7 @@ class Session:
     def fresh_order(self) -> Order:
         album = self.album
         if self.draft.provisional and not self._incomplete(self.draft.evidence.view):
-            self.history.current = self.draft.with_evidence(self.draft.evidence, album)
+            self.history.current = self.draft.fitted_again(album)
             self._remember("draft", self.draft)
         draft, order, narrowing, version = self.draft, self._order, self.narrowing, self.narrowing.version
         due = order is None or (order.revision != album.revision and self._due(order))
@@ -251,15 +294,19 @@ class Session:
 
     def rank(self, axis: Axis | None) -> Ranking:
         """The photos that the user has narrowed the album to; with no axis, in file order."""
-        album = self.album
-        return self.narrowing.apply(album, album.rank(axis, index=False) if axis else album.unranked())
+        album, unsorted = self.album, self.draft.axis.evidence
+        return self.narrowing.apply(
+            album, album.rank(axis, index=False) if axis else album.unranked(unsorted)
+        )
 
     def _due(self, order: Order) -> bool:
-        grown = len(self.album.vectors(self._view_shown)) >= _GROWTH_TO_SHOW * len(order.ranking.vectors)
-        return grown or not self.busy or time.monotonic() - order.made > _SECONDS_TO_HOLD
+        grown = len(self.album.vectors(order.axis.view)) >= _GROWTH_TO_SHOW * len(order.ranking.vectors)
+        return (
+            grown or not self.busy or time.monotonic() - max(order.made, self._job_began) > _SECONDS_TO_HOLD
+        )
 
     def _incomplete(self, view: View) -> bool:
-        return not self.album.revision or self.album.missing(view) > 0
+        return not self.album.is_complete(view)
 
     def _remember(self, what: str, value: object) -> None:
         self.workspace.settings.put(self._key(what), msgspec.json.encode(value, enc_hook=pack_array))

@@ -16,7 +16,7 @@ from rankviz.evaluation.datasets.label_files import read_labels
 from rankviz.evaluation.datasets.lists import has_lists, read_lists
 from rankviz.evaluation.datasets.sources import DATASETS, Source
 from rankviz.evaluation.datasets.splitting import make_dataset
-from rankviz.photos.files import as_folder
+from rankviz.photos.files import as_folder, pasted_path
 
 if TYPE_CHECKING:
     from rankviz.album.workspace import Workspace
@@ -72,7 +72,7 @@ def find_datasets(folder: str | os.PathLike[str]) -> list[str]:
 
 
 def _as_path(typed: str) -> Path:
-    path = Path(typed if os.path.exists(typed) else os.path.expanduser(typed.strip().strip("\"'")))
+    path = Path(pasted_path(typed))
     # A linked label file names photos beside the link, so only its folder is resolved.
     return path.resolve() if os.path.isdir(path) else path.parent.resolve() / path.name
 

@@ -3,7 +3,7 @@
 import { $, chooseFiles, el, icon, toast } from "./dom.js";
 import { acceptDrops } from "./drag.js";
 import { act, ask, upload, watch } from "./server.js";
-import { counted, number } from "./words.js";
+import { counted, number, partlySorted } from "./words.js";
 
 export const PHOTO_TYPES = "image/*,.heic,.heif";
 
@@ -44,7 +44,8 @@ function showFolders(shown) {
   $("#browse").setAttribute("aria-expanded", shown);
 }
 
-function drawAlbum({ album }) {
+function drawAlbum({ album, notice }) {
+  $("#welcome-notice").textContent = notice ?? "";
   $("#explore").parentElement.dataset.screen = album ? "explore" : "welcome";
   const home = $(album ? "#album-dialog" : "#welcome");
   if ($("#opener").parentElement !== home) home.append($("#opener"));
@@ -52,7 +53,7 @@ function drawAlbum({ album }) {
   $("#show-skipped").hidden = !album?.skipped && !album?.videos;
   if (!album) return;
   $("#album-name").textContent = album.name;
-  $("#album-count").textContent = counted(album.photos, "photo");
+  $("#album-count").textContent = partlySorted() ? `${number(album.sorted)} of ${counted(album.photos, "photo")} sorted` : counted(album.photos, "photo");
   $("#show-skipped").textContent = `${counted(album.skipped + album.videos, "file")} skipped`;
 }
 
@@ -105,7 +106,7 @@ export function startAlbums() {
   $("#album-button").onclick = () => $("#album-dialog").showModal();
   $("#show-skipped").onclick = showSkipped;
   acceptDrops($("#opener"), { onFiles: openDropped });
-  watch((state) => state.album, drawAlbum);
+  watch(({ album, notice }) => [album, notice], drawAlbum);
   watch((state) => state.hosted ?? null, drawHosted);
   watch((state) => state.recent, drawRecent);
 }

@@ -31,22 +31,21 @@ function drawSaved({ saved }) {
 const loosely = (name) => name.trim().replace(/\s+/g, " ").toLowerCase();
 const nameIsTaken = () => state.saved.map(loosely).includes(loosely($("#save-name").value));
 
+/** Enter never replaces an axis: that takes the button that says so. */
 function warnOfReplacing() {
-  $("#save-confirm").textContent = nameIsTaken() ? "Replace" : "Save";
+  $("#save-taken").hidden = !nameIsTaken();
+  $("#save-confirm").disabled = nameIsTaken();
 }
 
 function askForName() {
-  const { name, preset } = state.draft;
-  // Under a preset's own name, the axis would hide that preset on the command line.
-  $("#save-name").value = name === preset ? `My ${name}` : name;
+  $("#save-name").value = state.draft.save_as;
   warnOfReplacing();
   $("#save-dialog").showModal();
   $("#save-name").select();
 }
 
-async function save(event) {
-  event.preventDefault();
-  if (!(await act("save", { name: $("#save-name").value, overwrite: nameIsTaken() }))) return;
+async function save(overwrite) {
+  if (!(await act("save", { name: $("#save-name").value, overwrite }))) return;
   $("#save-dialog").close();
   toast("Saved under “My axes”.");
 }
@@ -54,7 +53,11 @@ async function save(event) {
 export function startAxes() {
   $("#save").onclick = askForName;
   $("#save-name").oninput = warnOfReplacing;
-  $("#save-form").onsubmit = save;
+  $("#save-form").onsubmit = (event) => {
+    event.preventDefault();
+    save(false);
+  };
+  $("#save-replace").onclick = () => save(true);
   $("#show-saved").onclick = () => $("#saved-dialog").showModal();
   $("#import-axis").onclick = () =>
     chooseFiles({ accept: ".json" }, async ([file]) => (await upload("axis", file)) && $("#saved-dialog").close());

@@ -3,6 +3,7 @@
 import { PHOTO_TYPES } from "./albums.js";
 import { $, $$, chooseFiles, el, icon, press, toast } from "./dom.js";
 import { acceptDrops } from "./drag.js";
+import { showRefusal } from "./refusals.js";
 import { act, ask, state, thumbnailUrl, upload, watch } from "./server.js";
 
 const ENDS = ["low", "high"];
@@ -26,9 +27,11 @@ function drawExamples(end, examples) {
   const shelf = $(`.end.${end} .examples`);
   const hadFocus = shelf.contains(document.activeElement);
   shelf.replaceChildren(
-    ...examples.map(({ name, id, face }, index) =>
-      el("div", { className: "example", title: name },
-        el("img", { src: thumbnailUrl({ id, face }), alt: name, draggable: false }),
+    ...examples.map(({ name, id, face, counts }, index) =>
+      el("div", { className: counts ? "example" : "example idle", title: counts ? name : `${name} does not count in this view` },
+        // An axis from another computer, or from a forgotten album, knows its photos only by name.
+        el("span", {}, name),
+        el("img", { src: thumbnailUrl({ id, face }), alt: "", draggable: false, onerror: ({ target }) => target.remove() }),
         el("button", { "aria-label": `Remove ${name}`, onclick: () => act("remove_example", { end, index }) }, icon("close"))),
     ),
     el("button", { className: "add", "aria-label": `Add a photo file to the ${end} end`, onclick },
@@ -48,22 +51,29 @@ async function sendWords() {
   if (state.job?.running && state.job.status.unit === "MB") return sendWordsSoon();
   typingTimer = null;
   sending++;
-  await act("set_words", { low: $("#low-text").value, high: $("#high-text").value });
+  const words = { low: $("#low-text").value, high: $("#high-text").value };
+  const taken = await act("set_words", words, (error) => refuseWords(`These words are not in use. ${error.message}`));
   sending--;
+  if (taken) drawWords(taken);
 }
+
+const refuseWords = (reason) => showRefusal($("#words-problem"), $$(".end input"), reason);
+const tidied = (words) => words.trim().replace(/\s+/g, " ");
 
 function drawWords({ draft }) {
   if (typingTimer !== null || sending) return;
+  refuseWords("");
   for (const end of ENDS) {
     const box = $(`#${end}-text`);
-    if (box.value.trim() !== draft.words[end]) box.value = draft.words[end];
+    if (tidied(box.value) !== draft.words[end]) box.value = draft.words[end];
   }
 }
 
 function drawControls({ draft, ranked, encoder }) {
   $("#undo").disabled = !draft.can_undo;
   $("#redo").disabled = !draft.can_redo;
-  $("#swap").disabled = $("#clear").disabled = draft.empty;
+  $("#swap").disabled = draft.empty;
+  $("#clear").disabled = draft.empty && draft.view === "photo";
   for (const control of $$(".needs-axis")) {
     control.inert = !ranked;
     control.setAttribute("aria-disabled", !ranked);
@@ -90,11 +100,11 @@ export function startEnds() {
     box.addEventListener("focus", () => ask("warm_up"), { once: true });
     box.onchange = sendWords;
     box.addEventListener("keydown", (event) => event.key === "Enter" && sendWords());
-    watch(({ draft }) => draft[end], () => drawExamples(end, state.draft[end]));
+    watch(({ draft, album }) => [draft[end], album?.path], () => drawExamples(end, state.draft[end]));
   }
   for (const action of ["undo", "redo", "swap", "clear"]) $(`#${action}`).onclick = () => act(action);
   for (const button of $$("#view button")) button.onclick = () => act("set_view", { view: button.dataset.view });
   $("#face-choice").onchange = (event) => act("set_face_rule", { face: event.target.value });
-  watch(({ draft }) => draft.words, drawWords);
+  watch(({ draft }) => [draft.words, draft.step], drawWords);
   watch(({ draft, ranked, encoder }) => [draft, ranked, encoder], drawControls);
 }

@@ -2,8 +2,9 @@
 
 import { axisChoices } from "./charts.js";
 import { $, $$, el, icon } from "./dom.js";
+import { showRefusal } from "./refusals.js";
 import { act, ask, state, thumbnailUrl, watch } from "./server.js";
-import { counted, number, ordinal } from "./words.js";
+import { counted, number, ordinal, scope } from "./words.js";
 
 const TYPING_MS = 500;
 const SLIDING_MS = 60;
@@ -21,9 +22,14 @@ export async function narrow(change) {
   if (sending) return;
   sending = true;
   while (Object.keys(changes).length && state.narrowing) {
+    const names = Object.keys(changes);
     const wanted = { ...state.narrowing.wanted, ...changes };
     changes = {};
-    await act("narrow", { wanted });
+    const boxes = names.map(field).filter((box) => box?.type === "text");
+    const refuse = (error) => showRefusal($("#narrow-problem"), boxes, error.message);
+    if (!(await act("narrow", { wanted }, boxes.length ? refuse : undefined))) continue;
+    for (const box of boxes) box.ariaInvalid = null;
+    if (!$("#narrow-panel [aria-invalid]")) $("#narrow-problem").textContent = "";
   }
   sending = false;
   drawFields();
@@ -42,9 +48,9 @@ function offer(name, any, options) {
 
 function offerAxes() {
   // "This axis" is fixed when chosen, so a later one must be a choice of its own.
-  const axes = axisChoices().filter(([value]) => (value === "draft:" ? state.ranked : state.encoder.has_text || !value.startsWith("preset:")));
+  const axes = axisChoices().filter(([value]) => value !== "draft:" || state.ranked);
   const held = state.narrowing.wanted.axis;
-  const options = axes.map(([value, text]) => [value === "draft:" ? `draft:${state.draft.name}` : value, text]);
+  const options = axes.map(([value, text]) => [value === "draft:" ? `draft:${state.draft.step}` : value, text]);
   if (held && !options.some(([value]) => value === held)) options.unshift([held, state.narrowing.axis_name]);
   offer("axis", "Any", options);
 }
@@ -54,7 +60,8 @@ function drawFields() {
   const { wanted } = state.narrowing;
   const values = { ...wanted, from: wanted.between[0], to: wanted.between[1], min_stars: wanted.min_stars || "" };
   for (const input of $$("#narrow-panel [name]")) {
-    if (input !== document.activeElement || input.matches("select")) input.value = values[input.name] ?? "";
+    const usersOwn = input.ariaInvalid || (input === document.activeElement && !input.matches("select"));
+    if (!usersOwn) input.value = values[input.name] ?? "";
   }
   $("#narrow-words").hidden = !state.encoder.has_text;
   $("#narrow-cut-off").hidden = !wanted.text.trim() && !wanted.like;
@@ -124,7 +131,7 @@ function drawCount({ narrowing, album, count }) {
   $("#narrow-count").textContent = folded && count < passing ? `${photos}, stacked into ${number(count)}` : filtering || folded ? photos : "";
   $("#stack-bursts").setAttribute("aria-pressed", narrowing.stack);
   $("#apply-marks").hidden = !narrowing.marks_pending;
-  $(".middle .arrow small").textContent = filtering || folded ? "percentile among the photos shown" : "percentile in this album";
+  $(".middle .arrow small").textContent = scope() === "this album" ? "percentile in this album" : `percentile among ${scope()}`;
 }
 
 function afterPause(milliseconds, run) {
@@ -152,8 +159,9 @@ export function startNarrow() {
     const ends = [field("from"), field("to")];
     if (ends.every((end) => end.reportValidity())) narrow({ between: ends.map((end) => end.valueAsNumber).sort((a, b) => a - b) });
   };
-  watch(({ album, job }) => [album?.path, job?.running], ({ album }) => album && loadChoices());
-  watch(({ saved, sheet, draft, ranked }) => [saved, sheet.length, draft.name, draft.view, ranked], drawChoices);
+  watch(({ album }) => album?.path, () => showRefusal($("#narrow-problem"), $$("#narrow-panel input"), ""));
+  watch(({ album, job, revision }) => [album?.path, job?.running || revision], ({ album }) => album && loadChoices());
+  watch(({ saved, sheet, draft, ranked }) => [saved, sheet.length, draft.name, draft.step, ranked], drawChoices);
   watch(({ narrowing }) => narrowing?.wanted, drawChips);
   watch(({ narrowing, album, count }) => [narrowing, album, count], drawCount);
 }

@@ -3,11 +3,18 @@
 import { $, el, icon } from "./dom.js";
 import { act, ask, state, watch } from "./server.js";
 
-function fitNotes() {
-  $("#notes").hidden = [...$("#notes").children].every((part) => !part.childNodes.length);
+function drawBalance({ draft }) {
+  $("#balance").replaceChildren(
+    ...(draft.remark ? [el("span", {}, draft.remark)] : []),
+    ...draft.alone.map(({ source, name }) =>
+      el("button", { className: "chip", onclick: () => act("keep_only", { source }) }, el("span", {}, `Sort by ${name} alone`)),
+    ),
+  );
 }
 
-function drawNotes({ draft, encoder }) {
+function drawNotes({ draft, encoder, notice, album }) {
+  $("#notice").textContent = (album && notice) || "";
+  $("#left-out").textContent = draft.left_out;
   $("#evidence").replaceChildren(
     ...draft.extras.map(({ kind, index, text }) =>
       el("button", { className: "chip", title: "Remove", "aria-label": `Remove ${text}`, onclick: () => act("forget", { kind, index }) },
@@ -20,7 +27,6 @@ function drawNotes({ draft, encoder }) {
     : "";
   $("#no-text").textContent = encoder.has_text ? "" : `Words and presets are off: ${encoder.name} reads images only. Use photos or labels.`;
   $("#trust").textContent = draft.trust ?? "";
-  fitNotes();
 }
 
 const namingInputs = ({ draft, ranked }) => [draft.low, draft.high, draft.words, ranked];
@@ -37,10 +43,10 @@ async function drawSuggestions({ draft, ranked, encoder }) {
         icon("plus"), `${low} → ${high}`),
     ),
   );
-  fitNotes();
 }
 
 export function startNotes() {
-  watch(({ draft, encoder }) => [draft.extras, draft.provenance, draft.trust, draft.unit, encoder], drawNotes);
+  watch(({ draft, encoder, notice }) => [draft.extras, draft.provenance, draft.trust, draft.unit, draft.left_out, encoder, notice], drawNotes);
+  watch(({ draft }) => [draft.remark, draft.alone], drawBalance);
   watch(namingInputs, drawSuggestions);
 }

@@ -1,6 +1,6 @@
 // "Which of these two is more …?"
 
-import { $, onKeys } from "./dom.js";
+import { $, onKeys, toast } from "./dom.js";
 import { act, largeUrl, state, thumbnailUrl, watch } from "./server.js";
 import { plainStops } from "./strip.js";
 import { counted } from "./words.js";
@@ -15,13 +15,13 @@ async function send(action, body) {
   waiting = false;
 }
 
-const COMPARATIVES = { old: "older", young: "younger", flawless: "the better photo", poor: "the worse photo", sharp: "sharper", bright: "brighter" };
+const COMPARATIVES = { old: "older", young: "younger", flawless: "the better photo", poor: "the worse photo", sharp: "sharper", bright: "brighter", later: "later", earlier: "earlier" };
 
 const answer = (choice) => () => send("answer", { choice });
 
 function draw({ draft, refining, strip }) {
   $("#refine-question").textContent =
-    draft.high_name === "high" ? "Which of these two belongs nearer the high end?" : `Which of these two is ${COMPARATIVES[draft.high_name] ?? `more “${draft.high_name}”`}?`;
+    /^(low|high)\b/.test(draft.high_name) || draft.high_name.includes(" + ") ? `Which of these two belongs nearer “${draft.high_name}”?` : `Which of these two is ${COMPARATIVES[draft.high_name] ?? `more “${draft.high_name}”`}?`;
   ["#refine-left img", "#refine-right img"].forEach((selector, side) => {
     const photo = refining.pair[side];
     Object.assign($(selector), { src: photo.face === null ? largeUrl(photo) : thumbnailUrl(photo), alt: photo.name });
@@ -55,10 +55,17 @@ export function startRefine() {
     ArrowUp: once(($("#refine-skip").onclick = answer("skip"))),
     z: ($("#refine-undo").onclick = () => {
       dialog.focus();
-      send("take_back_answer");
+      if (state.refining.can_undo) send("take_back_answer");
+      else toast("There is no answer to take back.");
     }),
   };
   onKeys(dialog, keys);
+  dialog.addEventListener("keydown", (event) => {
+    if (!(event.ctrlKey || event.metaKey) || event.shiftKey || event.key.toLowerCase() !== "z") return;
+    event.preventDefault();
+    event.stopPropagation();
+    keys.z();
+  });
   $("#refine").onclick = open;
   onKeys(document.body, { r: () => $("#explore").offsetParent && !$("dialog[open]") && open() });
   watch(({ draft, refining, strip }) => [draft, refining, strip], redraw);

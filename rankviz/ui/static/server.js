@@ -3,7 +3,8 @@
 import { dropErrorToast, toast } from "./dom.js";
 
 const BUSY_POLL_MS = 600;
-const RETRY_MS = 3000;
+const IDLE_POLL_MS = 2000; // for what another tab or another program has changed
+const HOSTED_POLL_MS = 10000;
 const watchers = [];
 let queue = Promise.resolve();
 let pollTimer;
@@ -49,36 +50,49 @@ function accept(next) {
     watcher.drawn = part;
     watcher.draw(state);
   }
-  if (state.notice) toast(state.notice, { error: true });
-  if (state.job?.running || state.export?.running) pollIn(BUSY_POLL_MS);
+  pollIn(state.job?.running || state.export?.running ? BUSY_POLL_MS : state.hosted ? HOSTED_POLL_MS : IDLE_POLL_MS);
 }
 
 function pollIn(milliseconds) {
   clearTimeout(pollTimer);
-  pollTimer = setTimeout(refresh, milliseconds);
+  pollTimer = setTimeout(poll, milliseconds);
 }
 
 // One at a time, so that edits arrive in the order they were made and an old state never replaces a newer one.
-function change(address, options) {
+function change(address, options, onRefusal = report) {
   queue = queue.then(async () => {
     try {
       accept(await request(address, options));
       return state;
     } catch (error) {
-      return report(error);
+      onRefusal(error);
+      return null;
     }
   });
   return queue;
 }
 
-export async function refresh() {
-  if (!(await change(url("state")))) pollIn(RETRY_MS);
+let unanswered = false;
+
+async function poll(query = {}) {
+  const busy = state?.job?.running || state?.export?.running;
+  if (state && document.hidden && !busy) return;
+  const answered = await change(url("state", query), undefined, (error) => unanswered || report(error));
+  unanswered = !answered;
+  if (unanswered) pollIn(IDLE_POLL_MS);
 }
 
-/** Resolves to the new state, or to null when the action was refused. */
-export function act(action, body = {}) {
+/** For when the user comes to the page, or back to it. */
+export const refresh = () => poll({ returning: true });
+window.addEventListener("focus", refresh);
+
+/**
+ * Resolves to the new state, or to null when the action was refused.
+ * @param {(error: Error) => void} onRefusal tells the user why; by default in a toast
+ */
+export function act(action, body = {}, onRefusal = report) {
   dropErrorToast();
-  return change(url(`do/${action}`), posting(body));
+  return change(url(`do/${action}`), posting(body), onRefusal);
 }
 
 /** For an action that has an answer of its own, and leaves Explore's state alone. */

@@ -9,7 +9,15 @@ const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
 const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
 
 export const ordinal = (value) => number(value) + SUFFIXES[ordinals.select(Math.round(value))];
-const scope = () => (state.narrowing?.filtering || state.narrowing?.folded ? "the photos shown" : "this album");
+export const partlySorted = () => state.album.sorted < state.album.photos;
+
+/** The photos that a percentile is a place among. */
+export function scope() {
+  if (state.narrowing?.filtering || state.narrowing?.folded) return "the photos shown";
+  if (partlySorted()) return `the ${counted(state.count, "photo")} sorted so far`;
+  return state.faceless ? `the ${counted(state.count, "photo")} with a face` : "this album";
+}
+
 export const place = (percentile) => `${ordinal(percentile)} percentile of ${scope()}`;
 
 const estimates = new Intl.NumberFormat("en", { maximumSignificantDigits: 2, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
