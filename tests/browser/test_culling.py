@@ -1,5 +1,6 @@
 import itertools
 import re
+import shutil
 import zipfile
 from datetime import datetime, timedelta
 
@@ -255,3 +256,43 @@ def test_a_chosen_face_shows_and_can_be_given_back(screen, sample, tmp_path):
     other.click()
     expect(faces.nth(by_rule)).to_have_attribute("aria-pressed", "true")
     expect(page.locator(".face.chosen")).to_have_count(0)
+
+
+def test_the_large_view_follows_a_renamed_photo_and_refuses_to_mark_a_deleted_one(screen, shoot, tmp_path):
+    page = screen.page
+    screen.open(folder := shutil.copytree(shoot, tmp_path / "changing"))
+    screen.tile("coffee.jpg").click()
+    (folder / "coffee.jpg").rename(folder / "cup.jpg")
+    expect(page.locator("#viewer-name")).to_have_text("cup.jpg")
+    (folder / "cup.jpg").unlink()
+    expect(page.locator("#viewer-place")).to_contain_text("no longer in the album")
+    page.keyboard.press("x")
+    expect(page.locator("#rv .toast")).to_contain_text("no longer in the album")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#viewer-name")).to_have_text("rocket.jpg")
+    expect(page.locator("#viewer-reject")).to_have_attribute("aria-pressed", "false")
+
+
+def test_the_focus_goes_in_order_and_comes_back(screen, shoot):
+    page = screen.page
+    stacked(screen, shoot)
+    tab_to_grid(screen)
+    for key in ("ArrowRight", "s"):
+        page.keyboard.press(key)
+    expect(page.locator("#stack .thumb")).to_have_count(3)
+    for stop in ("#viewer-previous", "#viewer-next", "#stack [aria-current=true]", "#viewer-keep"):
+        page.keyboard.press("Tab")
+        expect(page.locator(stop)).to_be_focused()
+    screen.do("mark", lambda: [page.keyboard.down("Enter") for _ in range(3)])
+    page.keyboard.up("Enter")
+    expect_marks(page.locator("#stack .thumb"), "kept", "", "")
+    for key in ("s", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(page.locator("#viewer-name")).to_have_text("coffee.jpg")
+    page.keyboard.press("Escape")
+    expect(screen.at(2)).to_be_focused()
+    for key in ("Space", "Tab"):
+        page.keyboard.press(key)
+    expect(page.locator("#selection-keep")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(screen.at(2)).to_be_focused()

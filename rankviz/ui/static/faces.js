@@ -14,7 +14,7 @@ let latest;
  * @param {number[]} box as shares of the photo
  */
 function faceButton(photo, face, [left, top, right, bottom]) {
-  const chosen = state.draft.chosen_faces?.[photo.id] === face;
+  const chosen = state.draft.chosen_faces[photo.id] === face;
   const title = chosen ? `You chose face ${face + 1}. Click to take that back` : `Score this photo by face ${face + 1}`;
   const onclick = () => act("choose_face", { id: photo.id, face: chosen ? null : face });
   const button = el("button", { className: chosen ? "face chosen" : "face", title, "aria-label": title, "aria-pressed": face === photo.face, onclick });
