@@ -15,9 +15,10 @@ let latest;
  */
 function faceButton(photo, face, [left, top, right, bottom]) {
   const chosen = state.draft.chosen_faces[photo.id] === face;
-  const title = chosen ? `You chose face ${face + 1}. Click to take that back` : `Score this photo by face ${face + 1}`;
+  const title = `Score this photo by face ${face + 1}`;
+  const hint = chosen ? "Your choice. Press again to take it back." : "";
   const onclick = () => act("choose_face", { id: photo.id, face: chosen ? null : face });
-  const button = el("button", { className: chosen ? "face chosen" : "face", title, "aria-label": title, "aria-pressed": face === photo.face, onclick });
+  const button = el("button", { className: chosen ? "face chosen" : "face", title, "aria-label": title, "aria-description": hint, "aria-pressed": face === photo.face, onclick });
   Object.assign(button.style, { left: `${100 * left}%`, top: `${100 * top}%`, width: `${100 * (right - left)}%`, height: `${100 * (bottom - top)}%` });
   return button;
 }
