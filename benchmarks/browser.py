@@ -14,14 +14,23 @@ from harness import RANKVIZ, camera_album, indexed_album, without_index
 from playwright.sync_api import sync_playwright
 
 BARE_GRADIO = "import gradio as gr; gr.Interface(str, 'text', 'text', analytics_enabled=False).launch()"
-# From the request to the frame after the strip's photos are decoded.
-CHANGE_EVIDENCE = """async ([action, body]) => {
-    const { act } = await import("/rv/static/server.js");
-    const start = performance.now();
-    if (!(await act(action, body))) throw new Error(action + " failed");
-    await Promise.all([...document.querySelectorAll("#strip img")].map((image) => image.decode()));
-    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
-    return performance.now() - start;
+# From the last key or click to the frame after the page has drawn the answer and decoded the strip's photos.
+STOPWATCH = """() => {
+    let gesture;
+    for (const type of ["keydown", "click"]) {
+        addEventListener(type, (event) => (gesture = event.timeStamp), true);
+    }
+    const { json } = Response.prototype;
+    Response.prototype.json = async function () {
+        const body = await json.call(this);
+        if (this.url.includes("/rv/api/do/")) setTimeout(() => stop(this));
+        return body;
+    };
+    async function stop({ ok, url }) {
+        await Promise.all([...document.querySelectorAll("#strip img")].map((image) => image.decode()));
+        await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+        window.lap = { ok, url, milliseconds: performance.now() - gesture };
+    }
 }"""
 
 
@@ -63,28 +72,55 @@ def starting(browser, scratch):
     print(f"To a usable page: {ours:.2f} s, bare Gradio {bare:.2f} s ({ours / bare:.2f}x)")
 
 
+def timed(page, action, gesture):
+    page.evaluate("window.lap = null")
+    gesture()
+    lap = page.wait_for_function(
+        "(action) => window.lap?.url.endsWith(action) && lap", arg=action
+    ).json_value()
+    assert lap["ok"], f"{action} was refused"
+    page.wait_for_timeout(400)
+    return lap["milliseconds"]
+
+
+def median(times):
+    return f"{statistics.median(times):.0f} ms"
+
+
 def changes(page, count):
-    ids = page.evaluate(
-        "[...document.querySelectorAll('.tile img[src]')].map((i) => i.src.match(/[0-9a-f]{32}/)[0])"
-    )
+    def words(subject):
+        """New to the app, so that no embedding of them is cached."""
+        page.click("#high-text")
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.type(f"{os.getpid()} {count} {subject}")
+        return timed(page, "set_words", lambda: page.keyboard.press("Enter"))
 
-    def median(action, bodies):
-        times = []
-        for body in bodies:
-            times.append(page.evaluate(CHANGE_EVIDENCE, [action, body]))
-            page.wait_for_timeout(400)
-        return f"{statistics.median(times):.0f} ms"
+    def example(turn):
+        tile = page.locator('.tile[data-chosen=""]').nth(turn)
+        tile.hover()
+        return timed(page, "add_example", tile.locator((".low", ".high")[turn % 2]).click)
 
-    median("clear", [{}])
-    words = [
-        {"low": "plain", "high": f"{count} {word}"}
-        for word in ["cats", "dogs", "cars", "hats", "trees", "boats", "cups"]
-    ]
-    prompts = median("set_words", [{**pair, "low": f"no {pair['high']} {os.getpid()}"} for pair in words])
-    examples = median("add_example", [{"end": ("low", "high")[n % 2], "id": ids[n]} for n in range(9)])
-    median("next_pair", [{}])
-    answers = median("answer", [{"choice": "left"}] * 9)
+    page.evaluate(STOPWATCH)
+    if page.locator("#clear").is_enabled():
+        timed(page, "clear", lambda: page.click("#clear"))
+    page.click("#low-text")
+    page.keyboard.type("plain")
+    timed(page, "set_words", lambda: page.keyboard.press("Enter"))
+    prompts = median(map(words, ["cats", "dogs", "cars", "hats", "trees", "boats", "cups"]))
+    examples = median(map(example, range(9)))
+    timed(page, "next_pair", lambda: page.click("#refine"))
+    answers = median(timed(page, "answer", lambda: page.keyboard.press("ArrowLeft")) for _ in range(9))
     print(f"{count:,} photos, to the strip painted: {prompts=!s}, {examples=!s}, {answers=!s}")
+
+
+def while_indexing(page):
+    page.evaluate(STOPWATCH)
+    times = []
+    for _ in range(9):
+        times.append(timed(page, "use_preset", page.locator("#presets").get_by_text("quality").click))
+        timed(page, "clear", lambda: page.click("#clear"))
+    assert page.locator("#job").is_visible()
+    print(f"While indexing, a preset to the strip painted: {median(times)}")
 
 
 if __name__ == "__main__":
@@ -98,6 +134,4 @@ if __name__ == "__main__":
             with app(chromium, workspace.data.parent, album) as opened:
                 changes(opened, size)
         with app(chromium, without_index(scratch / "home"), camera_album(data, scratch / "camera")) as opened:
-            times = [opened.evaluate(CHANGE_EVIDENCE, ["use_preset", {"name": "quality"}]) for _ in range(9)]
-            assert opened.locator("#job").is_visible()
-            print(f"While indexing, a preset to the strip painted: {statistics.median(times):.0f} ms")
+            while_indexing(opened)

@@ -21,6 +21,7 @@ QUIET_CHROMIUM = [
 ]
 # Long enough to download and load the model on a first run.
 INDEXING_MS = 600_000
+MOST_TAB_STOPS = 150
 expect.set_options(timeout=20_000)
 
 
@@ -120,6 +121,17 @@ class Screen:
     def at(self, position):
         return self.page.locator(f'.tile[data-position="{position}"]')
 
+    def walk_to(self, tile):
+        """Tabs into the grid, and moves to the tile with the arrow keys."""
+        position = int(tile.get_attribute("data-position"))
+        for _ in range(MOST_TAB_STOPS):
+            if self.page.locator(".tile:focus").count():
+                break
+            self.page.keyboard.press("Tab")
+        for key in ["Home", *["ArrowRight"] * position]:
+            self.page.keyboard.press(key)
+        expect(tile).to_be_focused()
+
     def strip(self, count=11):
         expect(self.page.locator("#strip img")).to_have_count(count)
         return self.page.locator("#strip img").evaluate_all("(images) => images.map((image) => image.alt)")
@@ -171,10 +183,15 @@ def screen(browser, app):
         if message.type == "error" and not refused_input:
             faults.append(f"{message.text} {message.location}")
 
+    def check_dialog(dialog):
+        if dialog.type != "confirm":
+            faults.append(dialog.message)
+        dialog.dismiss()
+
     page.on("request", check_request)
     page.on("console", check_message)
     page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("dialog", check_dialog)
     screen = Screen(page, app)
     screen.visit()
     yield screen

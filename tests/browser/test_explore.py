@@ -35,8 +35,8 @@ def test_sort_save_restart_and_find_the_axis_again(screen, cats, sample):
     assert final != from_photos
 
     page.click("#save")
-    page.fill("#save-name", "My light")
-    screen.do("save", lambda: page.press("#save-name", "Enter"))
+    screen.type("#save-name", "My light")
+    screen.do("save", lambda: page.keyboard.press("Enter"))
 
     page.goto("about:blank")
     screen.app.stop()
@@ -82,8 +82,8 @@ def test_names_stay_text_and_bad_input_is_explained(screen, sample, tmp_path):
     page.keyboard.press("Escape")
 
     screen.show_opener()
-    page.fill("#folder", str(tmp_path / "nowhere"))
-    page.press("#folder", "Enter")
+    screen.type("#folder", str(tmp_path / "nowhere"))
+    page.keyboard.press("Enter")
     expect(page.locator("#toast")).to_contain_text("There is no folder")
 
 
@@ -123,8 +123,9 @@ def test_large_view_sheet_and_charts(screen, cats):
 def test_refine_name_and_place(screen, cats):
     page, (folder, by_sharpness) = screen.page, cats
     screen.open(folder)
-    screen.do("add_example", lambda: screen.tile(by_sharpness[0]).press("l"))
-    screen.do("add_example", lambda: screen.tile(by_sharpness[-1]).press("h"))
+    for name, key in ((by_sharpness[0], "l"), (by_sharpness[-1], "h")):
+        screen.walk_to(screen.tile(name))
+        screen.do("add_example", lambda key=key: page.keyboard.press(key))
     screen.do("set_words", page.locator("#suggestions button").first.click)
     expect(page.locator("#low-text")).not_to_have_value("")
 
@@ -166,7 +167,7 @@ def test_dropped_photos_become_an_album_and_faces_are_set_apart(screen, sample, 
     screen.wait_for_work()
     expect(page.locator("[data-view=faces]")).to_have_attribute("aria-pressed", "true")
     expect(screen.tiles).to_have_count(4)
-    screen.do("set_face_rule", lambda: page.select_option("#face-choice", label="Oldest face"))
+    screen.do("set_face_rule", lambda: screen.choose("#face-choice", "Oldest face"))
 
     screen.tile("group.jpg").click()
     expect(page.locator(".face")).to_have_count(2)
@@ -206,7 +207,8 @@ def test_the_grid_reaches_every_part_of_a_million_rows(screen):
     page.route("**/rv/api/photos?*", photos)
     page.route("**/rv/api/thumbnail/*", lambda route: route.fulfill(body=""))
     screen.visit()
-    screen.tiles.first.press("End")
+    screen.walk_to(screen.at(0))
+    page.keyboard.press("End")
     expect(screen.tile(str(count - 1))).to_be_in_viewport(ratio=0.8)
     page.click("#track")
     expect(page.locator("#track")).to_have_attribute("aria-valuenow", "50")
