@@ -2,7 +2,7 @@
 
 import { $, toast } from "./dom.js";
 import { group } from "./order.js";
-import { act, ask, refresh, state, watch } from "./server.js";
+import { act, ask, poll, state, watch } from "./server.js";
 import { counted } from "./words.js";
 
 /** @typedef {import("./order.js").Photo} Photo */
@@ -88,7 +88,7 @@ export async function markTiles(photos, value) {
 
 /** @returns {Promise<Step | null>} what was undone */
 export async function undoMark() {
-  await refresh(); // after the marks in flight, and those of other tabs
+  await poll(); // after the marks in flight, and those of other tabs
   const step = state.marks.undo;
   if (!step) toast("There is no mark to undo.");
   return step && (await act("undo_mark")) && step;

@@ -74,7 +74,7 @@ function change(address, options, onRefusal = report) {
 
 let unanswered = false;
 
-async function poll(query = {}) {
+export async function poll(query = {}) {
   const busy = state?.job?.running || state?.export?.running;
   if (state && document.hidden && !busy) return;
   const answered = await change(url("state", query), undefined, (error) => unanswered || report(error));

@@ -2,11 +2,11 @@
 
 import { $, toast } from "./dom.js";
 import { canUndoMark, onMarks } from "./marks.js";
-import { act, refresh, state } from "./server.js";
+import { act, poll, state } from "./server.js";
 import { axisChangedInViewer, inTurn, takeBackMark } from "./viewer.js";
 
 async function undo() {
-  await refresh(); // the last step may still be on its way
+  await poll(); // the last step may still be on its way
   const viewing = $("#viewer").open;
   const markCameLast = state.marks.undo?.axis_step >= state.draft.step;
   if (markCameLast || (viewing && !axisChangedInViewer())) return takeBackMark();
