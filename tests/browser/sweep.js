@@ -81,6 +81,9 @@ window.sweep = (() => {
   document.addEventListener("pointerdown", () => (tabbing = false), true);
   document.addEventListener("focusin", ({ target }) => tabbing && tabStops.add(locate(target).address), true);
 
+  let lastClick = 0;
+  window.addEventListener("click", () => (lastClick = performance.now()), true);
+
   const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
   return {
@@ -93,6 +96,12 @@ window.sweep = (() => {
         existing: parts.filter((node) => node.matches(`dialog, ${BOXES}`)).map(locate).filter(({ sampled }) => sampled).map(({ address }) => address),
         dialogs: all("dialog[open]").map((dialog) => locate(dialog).address),
       };
+    },
+
+    /** The page takes a click that comes any sooner for half of a double click. */
+    async glance() {
+      const { GLANCE_MS } = await import("/rv/static/pacing.js");
+      while (performance.now() <= lastClick + GLANCE_MS) await frame();
     },
 
     tabStops: () => [...tabStops],

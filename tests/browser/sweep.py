@@ -187,6 +187,7 @@ class Sweep:
     def unless_changed(self, gesture):
         self.rest()
         self.page.evaluate("sweep.dropMessages()")
+        self.page.evaluate("sweep.glance()")
         before = self.observe()
         gesture()
         for _ in range(PATIENCE_MS // GLANCE_MS):
@@ -200,6 +201,10 @@ class Sweep:
         if control.in_form and control.kind == "switch":  # it acts when its form is sent
             target.click()
             return "cannot be ticked" if target.is_checked() == control.open else None
+        # Some controls take the pointer only once it is over what holds them.
+        target.scroll_into_view_if_needed()
+        place = target.bounding_box()
+        self.page.mouse.move(place["x"] + place["width"] / 2, place["y"] + place["height"] / 2)
         target.hover(timeout=PATIENCE_MS)
         self.page.mouse.down()  # which moves the focus, before the first look
         return self.unless_changed(self.page.mouse.up)
