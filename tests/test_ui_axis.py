@@ -187,6 +187,27 @@ def test_a_chosen_face_is_shown_and_can_be_given_back(page):
         assert page.screen() == before
 
 
+def test_a_saved_axis_is_the_same_after_a_look_at_faces_that_are_not_found_yet(page, monkeypatch):
+    page.did("set_words", low="red", high="blue")
+    elsewhere = replace(page.session.axis, vector=unit(page.session.axis.vector + np.eye(13)[1]))
+    page.session.workspace.axes.save(elsewhere, "from another album")
+    page.did("use_saved", name="from another album")
+    before = page.screen()
+    monkeypatch.setattr(page.session, "index", lambda: None)
+    page.did("set_view", view="faces")
+    page.did("set_view", view="photo")
+    assert page.screen() == before
+
+
+def test_saved_labels_follow_the_view_and_lose_their_name_when_swapped(page):
+    page.label("red")
+    page.did("save", name="mine")
+    page.upload("axis", page.get("axis", name="mine").content, name="a.json")
+    assert page.did("swap")["name"] == "high redness → low redness"
+    page.did("use_saved", name="mine")
+    assert page.did("set_view", view="faces")["name"] == "mine" and page.agreement("red") > 0.99
+
+
 def test_charts_find_the_faces_that_an_axis_needs(page):
     page.did("set_words", low="red", high="blue")
     axis = page.session.axis
@@ -211,9 +232,9 @@ class Exploring(RuleBasedStateMachine):
         self.past = [page.screen()]
 
     def change(self, action, **body):
-        step = self.session.history.step
+        step = self.session.history.newest_step
         self.page.label(**body) if action == "label" else self.page.did(action, **body)
-        self.past += [self.page.screen()] * (self.session.history.step - step)
+        self.past += [self.page.screen()] * (self.session.history.newest_step - step)
 
     def there_and_back(self, there, back):
         before = self.page.screen()

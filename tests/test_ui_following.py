@@ -44,10 +44,24 @@ def test_added_deleted_renamed_and_edited_photos_show_by_themselves(page, greys)
 
 def test_stars_from_another_program_show_by_themselves(page, greys):
     page.do("narrow", wanted={"min_stars": 4})
+    vectors = page.session.album.vectors()
     for stars, expected in ((5, [6]), (3, [])):
         (greys / "6.png.xmp").write_bytes(xmp_packet(stars))
         come_back(page)
-        assert page.levels() == expected
+        assert page.levels() == expected and page.session.album.vectors() is vectors
+
+
+def test_a_change_in_the_folder_applies_no_pending_mark_and_reaches_refine(page, greys):
+    page.do("narrow", wanted={"mark": "unmarked"})
+    page.do("mark", marks={photo["file"]: 1 for photo in page.photos()[:3]})
+    page.do("next_pair")
+    for level in range(30, 234, 6):
+        (greys / f"{level}.png").unlink()
+    assert come_back(page)["count"] == 6
+    for _ in range(3):
+        assert all(
+            (greys / one["name"]).exists() for one in page.do("answer", choice="skip")["refining"]["pair"]
+        )
 
 
 def test_an_unchanged_folder_changes_nothing(page):
@@ -76,6 +90,7 @@ def test_a_stopped_album_says_how_much_is_sorted_and_stays_stopped(page, greys, 
     go_on.set()
     done = page.settled()["album"]["sorted"]
     (greys / "6.png").unlink()
+    (greys / "12.png").rename(greys / "more" / "renamed.png")
     state = come_back(page)
     assert (state["album"]["photos"], state["album"]["sorted"], state["count"]) == (239, done - 1, done - 1)
     assert done < 200 and not state["job"]["running"]

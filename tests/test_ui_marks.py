@@ -76,10 +76,13 @@ def test_a_mark_from_another_process_shows(page):
 
 def test_undo_goes_back_step_by_step_and_ends_with_the_album(page, greys):
     first, second, *_ = files(page.photos())
-    page.do("mark", marks={first: 1}, axis_step=4)
+    page.do("mark", marks={first: 1})
     page.do("mark", marks={second: -1, first: -1})
     undo = page.do("undo_mark")["marks"]["undo"]
-    assert marks(page) == {first: 1} and (undo["photo"]["file"], undo["axis_step"]) == (first, 4)
+    assert marks(page) == {first: 1} and (undo["photo"]["file"], undo["axis_step"]) == (
+        first,
+        page.session.history.step,
+    )
     assert page.do("undo_mark")["marks"]["undo"] is None and marks(page) == {}
     assert page.post("undo_mark").status_code == page.post("mark", marks={}).status_code == 400
     page.do("mark", marks={first: 1})

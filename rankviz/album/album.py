@@ -44,7 +44,7 @@ class Album:
         self._scanned = False
         self._owner: Album | None = None
         self._facts: tuple[tuple[Catalog, int], Facts] | None = None
-        self._stacks: tuple[Vectors, np.ndarray] | None = None
+        self._stacks: tuple[Vectors, np.ndarray, np.ndarray] | None = None
         self.fitter = Fitter(folder, self.gatherer, self.vectors, self.missing)
         self.place = HERE
 
@@ -104,9 +104,10 @@ class Album:
             raise RankvizError(f"{self.folder} cannot be read: {reason}.")
         if not listing.paths:
             raise RankvizError(f"There are no photos in {self.folder}. Choose another folder.")
-        catalog = Catalog(self.workspace.store, listing, os.path.join(self.folder, ""))
-        catalog.revision = self.revision + 1
-        self.catalog, self._scanned = catalog, True
+        if not self.catalog.take_over(listing):
+            catalog = Catalog(self.workspace.store, listing, os.path.join(self.folder, ""))
+            catalog.revision = self.revision + 1
+            self.catalog, self._scanned = catalog, True
         self.workspace.remember_album(self.folder)
 
     def list_files(self, progress: Progress) -> Listing:
@@ -184,9 +185,10 @@ class Album:
         if self._owner:
             return self._owner.stacks(progress)
         vectors = self.vectors()
-        if not self._stacks or self._stacks[0] is not vectors:
-            self._stacks = vectors, find_stacks(vectors, self.facts().taken, progress or Progress())
-        return self._stacks[1]
+        taken, last = self.facts().taken, self._stacks
+        if not (last and last[0] is vectors and np.array_equal(last[1], taken, equal_nan=True)):
+            self._stacks = last = vectors, taken, find_stacks(vectors, taken, progress or Progress())
+        return last[2]
 
     def mark(self, photo: PhotoName, mark: Literal["kept", "rejected"] | None) -> None:
         self.index(scan=False)

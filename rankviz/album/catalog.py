@@ -5,7 +5,7 @@ import os
 import random
 import threading
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import numpy as np
 import xxhash
@@ -92,6 +92,23 @@ class Catalog:
     def skipped(self) -> dict[str, str]:
         return self._skipped.copy()  # indexing may add to it while the caller reads
 
+    def take_over(self, listing: Listing) -> bool:
+        """If only sidecars or other files have changed, so that no vector has to be loaded again."""
+        old, current = (
+            self.listing,
+            self._forgettings == self.store.forgettings() and not self.passing_failure,
+        )
+        if not current or (listing.stamps, listing.paths, listing.unreadable) != (
+            old.stamps,
+            old.paths,
+            old.unreadable,
+        ):
+            return False
+        with self._lock:
+            self.listing = listing
+            self.revision += 1
+        return True
+
     @property
     def readable(self) -> int:
         return len(self.paths) - int(np.count_nonzero(self._unreadable))
@@ -167,7 +184,7 @@ class Catalog:
             self._embed_missing(Recipe(encoder, variant, view, cache), progress, place)
         self._remember_whole(self.fullest(encoder, view, exact).space)
 
-    def recognise_moved(self, progress: Progress) -> None:
+    def recognise_moved(self, progress: Progress, leaving_out: Container[str] = ()) -> None:
         """Know moved photos before a variant is chosen, or they might be embedded again in another."""
         if self._complete or self.store.is_empty():
             return
@@ -181,7 +198,9 @@ class Catalog:
             ]
 
         unknown = [
-            photo for photo, content in enumerate(self.contents) if not (content or self._unreadable[photo])
+            photo
+            for photo, content in enumerate(self.contents)
+            if not (content or self._unreadable[photo] or self.paths[photo] in leaving_out)
         ]
         if not recognise(unknown[:: 1 + len(unknown) // _MOVE_PROBES]):  # spares new photos a second read
             return

@@ -74,13 +74,7 @@ class Filter:
             other = album.rank(self.axis, index=False)
             yield only(other.photos[other.select(between=self.between).positions])
         if self.mark:
-            marks = album.marks()
-            yield {
-                "kept": marks > 0,
-                "rejected": marks < 0,
-                "unmarked": marks == 0,
-                "not-rejected": marks >= 0,
-            }[self.mark]
+            yield marked_as(self.mark, album.marks())
 
     def _by_file(self, album: Album) -> Iterator[np.ndarray]:
         if (
@@ -104,6 +98,10 @@ class Filter:
                     choices = some_of(commonest(known, 8), 8) or "none"
                     raise RankvizError(f"No photo is tagged “{tag}”. This album's {kind}: {choices}.")
                 yield mask
+
+
+def marked_as(wanted: str, marks: np.ndarray) -> np.ndarray:
+    return np.isin(marks, {"kept": [1], "rejected": [-1], "unmarked": [0], "not-rejected": [0, 1]}[wanted])
 
 
 def _in_folder(paths: list[str], folder: str) -> np.ndarray:

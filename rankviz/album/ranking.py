@@ -155,10 +155,11 @@ class Ranking:
         kept = passing[self.photos]
         return replace(self, rows=self.rows[kept], scores=self.scores[kept], passing=passing)
 
-    def folded(self, stack_of: np.ndarray) -> Ranking:
+    def folded(self, stack_of: np.ndarray, marks: np.ndarray | None = None) -> Ranking:
         """Only each stack's highest photo. A kept one takes precedence, and a rejected one yields."""
         numbers, top = stack_of[self.photos], np.full(len(stack_of), -1)
-        precedence = np.arange(len(self)) + len(self) * (1 + self.marks()[self.photos].astype(np.int64))
+        marks = self.marks() if marks is None else marks
+        precedence = np.arange(len(self)) + len(self) * (1 + marks[self.photos].astype(np.int64))
         np.maximum.at(top, numbers, precedence)
         kept = np.flatnonzero(top[numbers] == precedence)
         stacks = Stacks(self, numbers, numbers[kept], np.bincount(numbers)[numbers[kept]], kept)
@@ -197,7 +198,8 @@ class Ranking:
         else:
             frames = self.stacks.shown if self.stacks else np.arange(len(self))
         chosen = Selection(self, frames, best_first).within(*between)
-        return (chosen.thinned(top, spread) if top or spread else chosen).with_frames_marked(1)
+        chosen = chosen.thinned(top, spread) if top or spread else chosen
+        return chosen.with_frames_marked(1) if paths is None else chosen
 
     @property
     def names(self) -> tuple[str, str, str]:

@@ -86,6 +86,10 @@ class Refiner:
             neighbours.append(self._album.example(other.id, self.axis.view, other.face) if apart else None)
         return Placement(example, percentile, self._album.fitter.album_key, *neighbours)
 
+    def look_at(self, ranking: Ranking, among: Ranking | None) -> None:
+        """For when photos may have come or gone."""
+        self._ranking, self._among = ranking, among
+
     def go_on_from(self, axis: Axis) -> Axis:
         """For an axis that was changed elsewhere. Photos that were offered stay so."""
         self._history.append(axis)

@@ -48,7 +48,9 @@ class SavedAxes:
     def save(self, axis: Axis, name: str | None = None) -> Axis:
         """Takes the place of a saved axis of the same name."""
         axis = axis.named(axis.name if name is None else name)
-        self._database.query("REPLACE INTO axes VALUES (?, ?, ?)", _key(axis.name), axis.name, axis.to_json())
+        self._database.query(
+            "REPLACE INTO axes VALUES (?, ?, ?)", _key(axis.name), axis.name, axis.to_json(with_labelled=True)
+        )
         return axis
 
     def add(self, axis: Axis, name: str | None = None) -> Axis:

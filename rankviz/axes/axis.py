@@ -98,12 +98,10 @@ class Axis:
         """A name stands for the axis that it was given to. One that only adds to that axis is marked so."""
         if self.evidence.claims == earlier.evidence.claims and self.evidence.is_only_a_start:
             return replace(earlier, evidence=self.evidence)  # a trained model scores either view
-        if not earlier.name or self.ends != earlier.ends:
-            return self
         if self.evidence.claims == earlier.evidence.claims:
             return replace(self, name=earlier.name)
-        if self.evidence.claims > earlier.evidence.claims:
-            return replace(self, name=earlier.name.removesuffix(_EDITED) + _EDITED)
+        if earlier.name and self.ends == earlier.ends and self.evidence.claims > earlier.evidence.claims:
+            return replace(self, name=earlier.name.removesuffix(_EDITED)[: MAX_NAME - len(_EDITED)] + _EDITED)
         return self
 
     def named(self, name: str) -> "Axis":
@@ -118,10 +116,14 @@ class Axis:
         low, high = swapped_ends(self.ends)
         return Axis(self.encoder, -self.vector, self.evidence.swapped(), "", low, high, head, self.balance)
 
-    def to_json(self) -> bytes:
-        """It holds the example photos' names and vectors, and no folder or pixels."""
-        if labels := self.evidence.labels:
-            labels = replace(labels, notes=(), photos=b"", ranks=labels.ranks[:0])
+    def to_json(self, *, with_labelled: bool = False) -> bytes:
+        """It holds the example photos' names and vectors, and no folder or pixels.
+
+        Which photos were labelled, and how, is for the user's own store and not for a file to pass on.
+        """
+        labels = self.evidence.labels and replace(self.evidence.labels, notes=())
+        if labels and not with_labelled:
+            labels = replace(labels, photos=b"", ranks=labels.ranks[:0])
         axis = replace(self, evidence=replace(self.evidence, labels=labels))
         return msgspec.json.encode(_File(FORMAT, axis), enc_hook=pack_array)
 
@@ -146,6 +148,8 @@ class Axis:
             raise RankvizError("That axis file is damaged: its vectors are empty or differ in length.")
         if {self.balance.leader, *self.balance.outweighed} - {None, *self.evidence.named_ends}:
             raise RankvizError("That axis file is damaged: it speaks of evidence that it does not hold.")
+        if (labels := self.evidence.labels) and labels.ranks.shape != (len(labels.photos) / 16,):
+            raise RankvizError("That axis file is damaged: its labels do not match its photos.")
 
     def save(self, file: str | os.PathLike[str]) -> None:
         Path(file).write_bytes(self.to_json())

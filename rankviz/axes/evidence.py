@@ -52,9 +52,16 @@ class Labels:
     # The labelled photos' contents, end to end, and their labels' ranks: enough to fit the other view.
     photos: bytes = b""
     ranks: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
+    is_swapped: bool = False
 
     def swapped(self) -> "Labels":
-        return replace(self, summary=self.summary.reversed(), ends=swapped_ends(self.ends), ranks=-self.ranks)
+        return replace(
+            self,
+            summary=self.summary.reversed(),
+            ends=swapped_ends(self.ends),
+            ranks=-self.ranks,
+            is_swapped=not self.is_swapped,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +169,7 @@ class Evidence:
                 *(("words", prompt.low, prompt.high) for prompt in self.prompts),
                 *(("answer", one.lower.id, one.higher.id, one.same) for one in self.answers),
                 *(("place", one.photo.id, round(one.percentile, 6)) for one in self.placements),
-                *([("labels", labels.name, labels.ends, labels.ranks.tobytes())] if labels else []),
+                *([("labels", labels.name, labels.is_swapped, labels.ranks.tobytes())] if labels else []),
                 *([("start", start.direction.tobytes())] if start else []),
             ]
         )

@@ -222,6 +222,7 @@ def _refining(session: Session) -> Refining:
         raise RankvizError("No pair is being asked about. Choose Refine again.")
     if refining.refiner.axis is not session.axis:
         refining.refiner.go_on_from(session.axis)
+    refining.refiner.look_at(session.order().ranking, _among(session))
     return refining
 
 

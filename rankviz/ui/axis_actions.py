@@ -73,7 +73,9 @@ def unpin(session: Session, index: Index) -> None:
 
 @endpoint("action", visitors=True)
 def use_pinned(session: Session, index: Index) -> None:
-    session.adopt(Draft.starting_as(session.pinned_axis(index)))
+    if (axis := session.pinned_axis(index)).to_json() == session.draft.axis.to_json():
+        raise RankvizError("The album is sorted by this already.")
+    session.adopt(Draft.starting_as(axis))
 
 
 @endpoint("query", "axis", visitors=True)

@@ -9,6 +9,7 @@ import msgspec
 from starlette.responses import Response
 
 from rankviz.axes.axis import Axis
+from rankviz.axes.evidence import View
 from rankviz.encoders import PAPER_ENCODERS, load_encoder
 from rankviz.errors import RankvizError, printable
 from rankviz.photos.files import pasted_path
@@ -231,24 +232,28 @@ def evaluation_file(session: Session, format: Literal["csv", "tex", "html"]) -> 
     return download(_report(session).render(format), f"rankviz-evaluation.{format}")
 
 
-def _fitted(session: Session, key: str) -> tuple[Axis, "Result"]:
+def _fitted(session: Session, key: str, *, to_open: bool = False) -> tuple[Axis, "Result"]:
     current = session.bench.evaluation
     for result in current.results if current else ():
         if result.key == key and result.axis:
-            return result.axis, result
+            own_photos = session.opened is None or session.album.folder.is_relative_to(
+                os.fsdecode(result.folder)
+            )
+            view: View = (
+                "faces" if result.dataset in _FACE_CROPS and not (own_photos and to_open) else "photo"
+            )
+            return replace(result.axis, evidence=replace(result.axis.evidence, view=view)), result
     raise RankvizError("That result is not in the last run. Reload the page.")
 
 
 @endpoint("action", visitors=True)
 def open_result(session: Session, key: Text) -> None:
-    axis, result = _fitted(session, key)
+    axis, result = _fitted(session, key, to_open=True)
     folder = os.fsdecode(result.folder)
     # Unlike an imported file's, this encoder's name comes from the user's own plan.
     session.use_encoder(axis.encoder)
     if session.opened is None:
         session.open(folder)
-    if result.dataset in _FACE_CROPS and not session.album.folder.is_relative_to(folder):
-        axis = replace(axis, evidence=replace(axis.evidence, view="faces"))
     session.adopt(Draft.starting_as(axis))
 
 

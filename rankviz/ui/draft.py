@@ -52,11 +52,12 @@ class Draft:
         """Fitted only if it has to be, so that an edit that is reversed gives back the very same axis."""
         seen, left_out = album.gatherer.in_view(given)
         draft = replace(self, given=given, left_out=left_out, problem=None)
-        known = [axis for axis in (self.origin, self.usable and self.axis) if axis]
-        for axis in (*known, *map(Axis.swapped, known)):
-            if axis.evidence.fits_like(seen):
-                axis = replace(axis, evidence=seen)
-                return replace(draft, axis=axis.succeeding(self.origin) if self.origin else axis)
+        for known, provisional in ((self.origin, False), (self.usable and self.axis, self.provisional)):
+            for axis in (known, known.swapped()) if known else ():
+                if axis.evidence.fits_like(seen):
+                    axis = replace(axis, evidence=seen)
+                    named = axis.succeeding(self.origin) if self.origin else axis
+                    return replace(draft, axis=named, provisional=provisional)
         return draft._fitted(seen, album)
 
     def fitted_again(self, album: Album) -> "Draft":
@@ -76,22 +77,27 @@ class Draft:
 
 
 class History:
-    def __init__(self, current: Draft) -> None:
-        self.current = current
-        self.past: list[Draft] = []
+    """Each step has a higher number than all before it, so that it can be told whether a mark came later."""
+
+    def __init__(self, current: Draft, step: int = 0) -> None:
+        self.current, self.step, self.newest_step = current, step, step
+        self.past: list[tuple[Draft, int]] = []
         self.future: list[Draft] = []
-        self.step = 0  # rises with each change, and falls back with each undo
 
     def push(self, draft: Draft) -> None:
-        self.past = [*self.past, self.current][-_UNDO_STEPS:]
-        self.current, self.future, self.step = draft, [], self.step + 1
+        self._advance(draft)
+        self.future = []
 
     def undo(self) -> None:
         if self.past:
             self.future.append(self.current)
-            self.current, self.step = self.past.pop(), self.step - 1
+            self.current, self.step = self.past.pop()
 
     def redo(self) -> None:
         if self.future:
-            self.past.append(self.current)
-            self.current, self.step = self.future.pop(), self.step + 1
+            self._advance(self.future.pop())
+
+    def _advance(self, draft: Draft) -> None:
+        self.past = [*self.past, (self.current, self.step)][-_UNDO_STEPS:]
+        self.newest_step += 1
+        self.current, self.step = draft, self.newest_step

@@ -6,6 +6,7 @@ from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example
 from rankviz.axes.presets import PRESETS, Preset
 from rankviz.errors import printable
+from rankviz.export.scope import counted
 from rankviz.ui.session import Session
 
 Json = dict[str, Any]
@@ -92,7 +93,7 @@ def _extras(evidence: Evidence) -> list[Json]:
         ("chosen_faces", len(evidence.chosen_faces) if evidence.view == "faces" else 0, "chosen face"),
     ):
         if count:
-            extras.append((kind, 0, f"{count:,} {noun}{'' if count == 1 else 's'}"))
+            extras.append((kind, 0, counted(count, noun)))
     return [{"kind": kind, "index": index, "text": text} for kind, index, text in extras]
 
 

@@ -49,13 +49,14 @@ def _select(session: Session, part: Part) -> Selection:
     if part.kind in ("range", "top"):
         _need_axis(session)
     picked = _picked(ranking, part)
-    return ranking.select(
+    selection = ranking.select(
         between=part.between if part.kind == "range" else (0, 100),
         top=part.count if part.kind == "top" else None,
         spread=part.count if part.kind == "spread" else None,
         paths=None if picked is None else [ranking.catalog.paths[photo] for photo in picked.tolist()],
         best_first=part.best_first,
     )
+    return selection.with_frames_marked(1)  # a selected tile stands for its stack
 
 
 def _need_axis(session: Session) -> None:

@@ -16,7 +16,8 @@ _REST_PER_SECOND_OF_WORK = 15  # so that a large or a distant folder costs a sma
 
 
 class FolderWatch:
-    def __init__(self, album: Album, on_change: Callable[[Album], None]) -> None:
+    def __init__(self, album: Album, on_change: Callable[[Album], bool]) -> None:
+        """`on_change` says whether it has dealt with the change."""
         self._album, self._on_change = album, on_change
         self._scanned: Listing | None = None
         self._seen: Listing | None = None
@@ -39,6 +40,5 @@ class FolderWatch:
             listing = None
         now = time.monotonic()
         self._rest_until = now + max(_LEAST_REST_SECONDS, _REST_PER_SECOND_OF_WORK * (now - started))
-        if listing != self._seen:
+        if listing != self._seen and self._on_change(self._album):
             self._seen = listing
-            self._on_change(self._album)

@@ -7,12 +7,11 @@ from starlette.responses import Response
 
 from rankviz.errors import RankvizError
 from rankviz.ui.endpoints import FileKey, Index, PhotoId, endpoint
-from rankviz.ui.queries import Group, ranking_of
+from rankviz.ui.queries import NOT_HERE, Group, ranking_of
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json, photo
 
 _STACK_LISTED = 500
-_NOT_HERE = "That photo is not in this album."
 
 
 @endpoint("action", visitors=True)
@@ -20,15 +19,14 @@ def mark(
     session: Session,
     marks: Annotated[dict[FileKey, Literal[-1, 0, 1]], msgspec.Meta(min_length=1)],
     tiles_of: Group | None = None,
-    axis_step: Index = 0,
 ) -> None:
     """With `tiles_of`, the photos are tiles of that grid, and each stands for its stack."""
     order = session.order()
     catalog, ranking = order.ranking.catalog, ranking_of(order, tiles_of)
     if not marks.keys() <= catalog.photo_keyed.keys():
-        raise RankvizError(_NOT_HERE)
+        raise RankvizError(NOT_HERE)
     by_photo: dict[int, int] = {catalog.photo_keyed[key]: value for key, value in marks.items()}
-    session.marking.set(catalog, by_photo, ranking.stacks if ranking else None, axis_step)
+    session.marking.set(catalog, by_photo, ranking.stacks if ranking else None, session.history.newest_step)
     session.narrowing.note_marks()
 
 

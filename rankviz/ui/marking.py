@@ -97,9 +97,11 @@ def _describe(step: _Step) -> dict[str, Any]:
 
 def _frames_under(stacks: Stacks, marks: dict[int, int]) -> dict[int, int]:
     """Rejecting or unmarking a stack's top reaches its other frames. Keeping it does not."""
-    stack_of = dict(zip(stacks.unfolded.photos.tolist(), stacks.numbers.tolist(), strict=True))
-    wanted = {stack_of[top]: mark for top, mark in marks.items() if mark <= 0 and top in stack_of}
-    return {p: wanted[stack] for p, stack in stack_of.items() if stack in wanted and p not in marks}
+    photos, under = stacks.unfolded.photos, dict[int, int]()
+    for mark in (0, -1):
+        tops = np.isin(photos, [photo for photo, value in marks.items() if value == mark])
+        under |= dict.fromkeys(photos[np.isin(stacks.numbers, stacks.numbers[tops])].tolist(), mark)
+    return {photo: mark for photo, mark in under.items() if photo not in marks}
 
 
 def find_again(catalog: Catalog, file: str, content: bytes | None) -> int | None:

@@ -14,11 +14,11 @@ from rankviz.ui.actions import album_with_model
 from rankviz.ui.chart_endpoints import chosen_axis
 from rankviz.ui.endpoints import endpoint
 from rankviz.ui.narrowing import Wanted
+from rankviz.ui.queries import NOT_HERE
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json
 
 _CHOICES_LISTED = 1000
-_NOT_HERE = "That photo is not in this album."
 
 
 @endpoint("action", visitors=True)
@@ -26,7 +26,7 @@ def narrow(session: Session, wanted: Wanted) -> None:
     album = album_with_model(session) if wanted.text.strip() else session.album
     narrowing = session.narrowing
     if wanted.like and album.catalog.photo_with(bytes.fromhex(wanted.like)) is None:
-        raise RankvizError(_NOT_HERE)
+        raise RankvizError(NOT_HERE)
     # Held as it was when chosen, so that "this axis" stays put while the user makes the next one.
     axis = narrowing.filter.axis
     if wanted.axis != narrowing.wanted.axis:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rankviz.album.album import Album
 from rankviz.album.catalog import Catalog
-from rankviz.album.filters import Filter
+from rankviz.album.filters import Filter, marked_as
 from rankviz.album.ranking import Ranking, view_of
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import View
@@ -105,11 +105,23 @@ class Narrowing:
         if self.filtering:
             if not self._passing or self._passing[0] is not catalog:
                 self.catch_up(album)
-            if not self._marked or self._marked[0] is not catalog:
-                self._marked = album.catalog, Filter(mark=self.filter.mark).mask(album)
-            for made_for, mask in filter(None, (self._passing, self._marked)):
-                if made_for is catalog:  # else a scan has just ended, and a new order follows
-                    ranking = ranking.narrowed(mask if ranking.passing is None else mask & ranking.passing)
+            # Else a scan has just ended, and a new order follows.
+            if self._passing and self._passing[0] is catalog:
+                marked = (
+                    marked_as(self.filter.mark, self._applied_marks(ranking)) if self.filter.mark else True
+                )
+                ranking = ranking.narrowed(self._passing[1] & marked)
         if self.stack and (stacks := self._stacks) and stacks[0] is catalog:
-            return ranking.folded(stacks[1])
+            return ranking.folded(stacks[1], self._applied_marks(ranking))
         return ranking
+
+    def _applied_marks(self, ranking: Ranking) -> np.ndarray:
+        """While some wait to be applied, a file keeps the mark that it had before, also through a scan."""
+        catalog = ranking.catalog
+        if not (self._marked and self.marks_pending):
+            self._marked = catalog, ranking.marks()
+        elif self._marked[0] is not catalog:
+            held = dict(zip(self._marked[0].paths, self._marked[1].tolist(), strict=True))
+            marks = map(held.get, catalog.paths, ranking.marks().tolist())
+            self._marked = catalog, np.fromiter(marks, np.int8, len(catalog.paths))
+        return self._marked[1]

@@ -21,6 +21,7 @@ from rankviz.ui.state import Json, photo
 _LARGE_SHORT_SIDE = 1440
 _SIMILAR_PHOTOS = 24
 _SKIPPED_LISTED = 500
+NOT_HERE = "That photo is not in this album."
 # An id is a hash of the content, so what it names never changes.
 FOREVER = "private, max-age=31536000, immutable"
 
@@ -70,7 +71,7 @@ def position(session: Session, file: FileKey, group: Group = "order") -> Json | 
     stacks = ranking.stacks if (ranking := ranking_of(order, group)) else None
     if not stacks or (inner := stacks.unfolded.position_of_photo(wanted)) is None:
         return None
-    at = int((stacks.tops == stacks.numbers[inner]).argmax())
+    at = int(stacks.places[inner])
     return _with_stacks(ranking, [photo(stacks.unfolded[inner], at, scored=False)])[0]
 
 

@@ -31,6 +31,7 @@ from rankviz.ui.records import Order, Pinned, Refining
 # While indexing runs, the order on screen holds still until the album has grown this much, or for this long.
 _GROWTH_TO_SHOW = 1.25
 _SECONDS_TO_HOLD = 15
+_SECONDS_BETWEEN_SCANS = 20
 _CLOSING_SECONDS = 10
 
 Kept = TypeVar("Kept")
@@ -139,7 +140,7 @@ class Session:
         encoder = self.usual_encoder if name == self.usual_encoder.name else load_encoder(name)
         self.stop()
         album, self.opened, self.encoder, self.refining = self.opened, None, encoder, None
-        self.history, self.sheet = self._recall_drafts()
+        self.history, self.sheet = self._recall_drafts(self.history.newest_step + 1)
         if album is not None:
             self.open(album.folder)
 
@@ -148,12 +149,11 @@ class Session:
         if axis.encoder in (*PAPER_ENCODERS, self.usual_encoder.name):
             self.use_encoder(axis.encoder)
 
-    def _recall_drafts(self) -> tuple[History, list[Pinned]]:
+    def _recall_drafts(self, step: int = 0) -> tuple[History, list[Pinned]]:
         draft = self._recall("draft", Draft) or Draft.blank(self.encoder.name)
-        history = History(
-            replace(draft, origin=draft.axis) if draft.axis.name and not draft.origin else draft
-        )
-        return history, [Pinned(axis) for axis in self._recall("sheet", list[Axis]) or []]
+        if draft.axis.name and not draft.origin:
+            draft = replace(draft, origin=draft.axis)
+        return History(draft, step), [Pinned(axis) for axis in self._recall("sheet", list[Axis]) or []]
 
     def close(self) -> None:
         self.stop()
@@ -168,10 +168,16 @@ class Session:
             self.job.progress.cancel()
             self.stopped = True
 
-    def _follow(self, album: Album) -> None:
+    def _follow(self, album: Album) -> bool:
+        """False if the running job must have its turn first, or a card being copied in would starve it."""
         with self.lock:
+            if self.job and self.job.running:
+                starts_afresh = self._first or self.job.progress.status.unit == "MB"
+                if starts_afresh or time.monotonic() - self._job_began < _SECONDS_BETWEEN_SCANS:
+                    return False
             if self.opened is album:
                 self.index(scan=True, embed=not self.stopped)
+            return True
 
     def index(
         self, *, scan: bool = False, first: Callable[[Progress], None] | None = None, embed: bool = True
@@ -187,6 +193,7 @@ class Session:
             if previous:
                 previous.wait()
             progress.check()
+            listed = album.catalog.paths
             if self._scan_due or not album.revision:
                 album.scan(progress)
                 with self.lock:
@@ -194,7 +201,7 @@ class Session:
                     self._scan_due = False
                 self.workspace.settings.put("ui.album", os.fsencode(album.folder))
             if not embed:
-                album.catalog.recognise_moved(progress)
+                album.catalog.recognise_moved(progress, leaving_out=set(listed))
                 narrowing.find_stacks(album, progress)
                 return
             if pending := self._first:
@@ -216,8 +223,8 @@ class Session:
         self.job, self.stopped, self._job_began = Job(work), not embed, time.monotonic()
 
     def index_views(self, views: list[View]) -> None:
-        """Starts on those of them that no running job will get to."""
-        if any(self._incomplete(view) and not (self.busy and view in self._indexing) for view in views):
+        """Starts on those of them that the last job was not given."""
+        if any(self._incomplete(view) and view not in self._indexing for view in views):
             self.index()
 
     def edit(self, **changes: Any) -> None:
@@ -257,11 +264,15 @@ class Session:
     def _settle(self) -> None:
         saved = self.workspace.axes
         for early in [axis for axis in self._unsettled if not self._incomplete(axis.view)]:
+            self._unsettled.remove(early)
             final = self.album.fit(early.evidence, like=early)
             if early.name in saved and saved.get(early.name).to_json() == early.to_json():
                 saved.save(final)
             self.set_sheet([Pinned(final) if pinned.axis is early else pinned for pinned in self.sheet])
-            self._unsettled.remove(early)
+            if self.draft.origin is early:
+                self.history.current = replace(self.draft, origin=final).edited(
+                    self.draft.evidence, self.album
+                )
 
     def set_sheet(self, sheet: list[Pinned]) -> None:
         self._remember("sheet", [pinned.axis for pinned in sheet])

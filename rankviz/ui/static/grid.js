@@ -28,7 +28,7 @@ function newTile(position) {
       event.stopPropagation();
       if (tile.photo) addExample(end, tile.photo);
     };
-    return el("button", { className: end, tabIndex: -1, title: `Add to the ${end} end`, onclick }, text);
+    return el("button", { className: end, tabIndex: -1, "aria-keyshortcuts": end[0].toUpperCase(), title: `Add to the ${end} end`, onclick }, text);
   };
   const tile = el("div", { className: "tile", "data-position": position, role: "group" },
     el("img", { alt: "", draggable: false, decoding: "async", hidden: true }),

@@ -61,7 +61,7 @@ async function write(photos, value, tiles_of) {
   const marks = Object.fromEntries(photos.map(({ file }) => [file, value]));
   inFlight.push(marks);
   announce();
-  const after = await act("mark", { marks, tiles_of, axis_step: state.draft.step });
+  const after = await act("mark", { marks, tiles_of });
   await catchingUp;
   inFlight.splice(inFlight.indexOf(marks), 1);
   announce();
