@@ -1,11 +1,31 @@
 """Errors that a user can act on, and how to word them."""
 
+import functools
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class RankvizError(Exception):
     """Something is wrong with the input. The message says what, and what to do."""
+
+
+class Repaired(RankvizError):
+    """Something that can be computed again was damaged, and is gone. The work can simply be started again."""
+
+
+def again_after_repair(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    @functools.wraps(work)
+    def tried_twice(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        with suppress(Repaired):
+            return work(*arguments, **keywords)
+        return work(*arguments, **keywords)
+
+    return tried_twice
 
 
 # What is reported in one line, without a traceback: bad input, and a disk that is full or gone.

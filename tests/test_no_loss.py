@@ -115,7 +115,7 @@ def test_forgetting_an_album_leaves_no_trace_of_it_and_spares_the_others(album, 
     unfinished = Album.open(noise, encoder=colours, index=False, exact=True)
     unfinished.index()
     assert [stored.photos for stored in stored_albums(workspace)] == [400, 40]
-    assert forget_album(workspace, noise) == 400
+    assert forget_album(workspace, noise).photos == 400
     on_disk = b"".join(file.read_bytes() for file in workspace.data.parent.glob("*/*.db*"))
     assert thumbnail[-200:] not in on_disk and os.fsencode(noise) not in on_disk
     assert sum(bytes_used(workspace).values()) < size

@@ -103,4 +103,4 @@ def test_forgetting_closes_the_album_and_keeps_saved_axes(page, shoot, greys):
     page.do("open", folder=str(greys))
     page.settled()
     assert page.do("clear_cache")["saved"] == ["mine"]
-    assert [album["photos"] for album in page.get("storage").json()["albums"]] == [0]
+    assert page.get("storage").json()["albums"] == []

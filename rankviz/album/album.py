@@ -28,9 +28,9 @@ from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Prompt, S
 from rankviz.axes.presets import PRESETS, find_preset
 from rankviz.cluster import HERE, place_for
 from rankviz.encoders import DEFAULT_ENCODER, Encoder, EncoderLike, load_encoder
-from rankviz.errors import RankvizError, some_of
+from rankviz.errors import RankvizError, again_after_repair, some_of
 from rankviz.jobs import Progress
-from rankviz.photos.files import Listing, as_folder, list_folder
+from rankviz.photos.files import Listing, as_folder, is_in_reach, list_folder
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -100,6 +100,8 @@ class Album:
         progress = progress or Progress()
         progress.begin("Looking for photos")
         listing = self.list_files(progress)
+        if listing.paths and listing.unreadable and not is_in_reach(self.folder):
+            listing.unreadable["."] = "its drive was unplugged"
         if reason := listing.unreadable.get("."):
             raise RankvizError(f"{self.folder} cannot be read: {reason}.")
         if not listing.paths:
@@ -124,11 +126,17 @@ class Album:
     def is_complete(self, view: View) -> bool:
         return self._scanned and not self.missing(view)
 
+    @again_after_repair
     def index(self, progress: Progress | None = None, view: View = "photo", scan: bool = True) -> None:
         """Embed the photos, or their faces. It commits as it goes, and other threads may rank meanwhile."""
-        if scan or not self._scanned:
+        if scan or not self._scanned or self.catalog.is_outdated:
             self.scan(progress)
-        self.catalog.index(self.encoder, view, self.exact, progress or Progress(), self.place)
+        catalog = self.catalog
+        catalog.index(self.encoder, view, self.exact, progress or Progress(), self.place)
+        if not catalog.is_pruned:
+            self.workspace.marks.of(catalog)  # they follow each change as it is seen
+            self.workspace.forget_moved(catalog.prune())
+        catalog.remember_whole(self.encoder, view, self.exact)
 
     def missing(self, view: View = "photo") -> int:
         """How many photos `index` has still to do."""
@@ -199,6 +207,7 @@ class Album:
     def marks(self) -> np.ndarray:
         return self.workspace.marks.of(self.catalog)
 
+    @again_after_repair
     def axis(
         self,
         start: str | os.PathLike[str] | Axis | None = None,
@@ -221,7 +230,7 @@ class Album:
         texts = [pair for pair in texts if "".join(pair).strip()]
         if base and not (low or high or texts or labels is not None or labels_from or view != base.view):
             return replace(base, evidence=replace(base.evidence, face=face or before.face))
-        if not self._scanned:
+        if not self._scanned or self.catalog.is_outdated:
             self.scan(progress)
         self.encoder.download(progress or Progress())
         if before.labels and before.labels.photos and view != before.labels.view:
@@ -289,6 +298,7 @@ class Album:
         """Pairs of words that the two ends' photos differ by, the low end's first."""
         return self.fitter.suggest_names(evidence, count)
 
+    @again_after_repair
     def rank(
         self,
         axis: str | Scorer,
@@ -331,6 +341,7 @@ class Album:
             self.index(view=axis.view, scan=False)
         return Refiner(self, axis, seed, among)
 
+    @again_after_repair
     def similar(self, photo: PhotoName, count: int = 48) -> list[RankedPhoto]:
         """The photos most like this one, nearest first. Their score is the cosine."""
         example, catalog = self.example(photo), self.catalog

@@ -10,7 +10,8 @@ from collections.abc import Container, Iterable
 import numpy as np
 import xxhash
 
-from rankviz.album.embedding import Recipe, embed_photos, read_files
+from rankviz.album.embedding import Recipe, decoder_version, embed_photos, read_files
+from rankviz.album.pruning import prune
 from rankviz.album.store import Indexed, Manifest, Store
 from rankviz.album.vectors import Vectors, VectorTable
 from rankviz.cluster import HERE, Here
@@ -19,7 +20,7 @@ from rankviz.encoders.devices import best_device
 from rankviz.encoders.runtimes import VARIANTS, choose_variant
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress, map_on_threads
-from rankviz.photos.files import Listing, list_files
+from rankviz.photos.files import Listing, is_in_reach, list_files
 
 _MOVE_PROBES = 32
 _GPU_SHARE = 1 / 8  # several workers decode for one GPU
@@ -36,24 +37,37 @@ class Catalog:
     def __init__(self, store: Store, listing: Listing, prefix: str = "") -> None:
         self.store, self.listing, self.prefix = store, listing, prefix
         self.paths = listing.paths
-        self.contents: list[bytes | None] = [None] * len(self.paths)
-        self._skipped = dict(listing.unreadable)
+        self.contents: list[bytes | None]
         self.revision = 0
-        self._unreadable = np.zeros(len(self.paths), bool)
         self._tables: dict[str, VectorTable] = {}
         self._photo_with: dict[bytes | None, int] | None = None
         self._lock = threading.RLock()
-        self._complete: set[str] = set()
+        self._complete: set[str]
         self.passing_failure: str | None = None  # of a file that may read well next time
-        self._forgettings = store.forgettings()
-        if prefix and (manifest := store.manifest(prefix, listing.digest())):
-            self._recall_whole(manifest)
-        else:
+        self._repairs = store.database.repairs
+        self._recall()
+        if self._unreadable.any() and store.retry_failures(decoder_version()):
             self._recall()
 
     @classmethod
     def of_files(cls, store: Store, files: Iterable[str]) -> "Catalog":
         return cls(store, list_files(files))
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a repair has taken away something that it counts on."""
+        return self._repairs != self.store.database.repairs
+
+    def _recall(self) -> None:
+        self._forgettings = self.store.forgettings()
+        self.contents, self._skipped = [None] * len(self.paths), dict(self.listing.unreadable)
+        self._unreadable, self._complete = np.zeros(len(self.paths), bool), set()
+        manifest = self.prefix and self.store.manifest(self.prefix, self.listing.digest())
+        self.is_pruned = bool(manifest) or not self.prefix
+        if manifest:
+            self._recall_whole(manifest)
+        else:
+            self._recall_each()
 
     def _recall_whole(self, manifest: Manifest) -> None:
         self.contents, self._complete = np.frombuffer(manifest.contents, "V16").tolist(), manifest.complete
@@ -61,7 +75,16 @@ class Catalog:
             self.contents[photo] = None
             self._skip(photo, reason)
 
-    def _remember_whole(self, space: str) -> None:
+    def prune(self) -> list[str]:
+        """Once all is read. Returns the folders that the album, or a part of it, was moved from."""
+        undisturbed = self._forgettings == self.store.forgettings()
+        moved_from, self.is_pruned = prune(self.store, self.prefix, self.listing), True
+        if undisturbed:  # its own photos are not among what was deleted
+            self._forgettings = self.store.forgettings()
+        return moved_from
+
+    def remember_whole(self, encoder: Encoder, view: str, exact: bool) -> None:
+        space = self.fullest(encoder, view, exact).space
         if self.prefix and space not in self._complete and not self.passing_failure:
             self._complete.add(space)
             contents = b"".join(content or bytes(16) for content in self.contents)
@@ -75,7 +98,7 @@ class Catalog:
                 self._forgettings,
             )
 
-    def _recall(self) -> None:
+    def _recall_each(self) -> None:
         files = [os.fsencode(self.prefix + path) for path in self.paths]
         known = self.store.files(files)
         for photo, (file, stamp) in enumerate(zip(files, self.listing.stamps, strict=True)):
@@ -98,10 +121,15 @@ class Catalog:
             self.listing,
             self._forgettings == self.store.forgettings() and not self.passing_failure,
         )
-        if not current or (listing.stamps, listing.paths, listing.unreadable) != (
-            old.stamps,
-            old.paths,
-            old.unreadable,
+        if (
+            not current
+            or self.is_outdated
+            or (listing.stamps, listing.paths, listing.unreadable)
+            != (
+                old.stamps,
+                old.paths,
+                old.unreadable,
+            )
         ):
             return False
         with self._lock:
@@ -182,7 +210,6 @@ class Catalog:
                 else choose_variant(encoder, missing, cache, progress)
             )
             self._embed_missing(Recipe(encoder, variant, view, cache), progress, place)
-        self._remember_whole(self.fullest(encoder, view, exact).space)
 
     def recognise_moved(self, progress: Progress, leaving_out: Container[str] = ()) -> None:
         """Know moved photos before a variant is chosen, or they might be embedded again in another."""
@@ -241,9 +268,14 @@ class Catalog:
             progress.advance(len(batch))
 
     def _commit(self, recipe: Recipe, photos: list[int], results: list[Indexed]) -> None:
-        if self.prefix and not all(result.lasting for result in results) and not os.path.isdir(self.prefix):
-            raise RankvizError(f"{self.prefix} is gone. Plug its drive in and go on; finished work is kept.")
         pairs = list(zip(photos, results, strict=True))
+        for folder in {os.path.dirname(self.file(photo)) for photo, result in pairs if not result.lasting}:
+            if not is_in_reach(folder) or sum(result.drive_failed for result in results) > 1:
+                raise RankvizError(
+                    f"{folder} is out of reach. Plug its drive in and go on; finished work is kept."
+                )
+        if any(result.error and result.lasting for result in results):
+            self.store.retry_failures(decoder_version())  # so that these are known as this version's
         self.store.commit(
             recipe.space, [(self.file(p), self.listing.stamps[p], result) for p, result in pairs]
         )

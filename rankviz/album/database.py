@@ -1,57 +1,88 @@
 """An SQLite file with a format version, shared safely between threads and processes."""
 
+import atexit
+import os
+import shutil
 import sqlite3
 import threading
+import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from filelock import FileLock
 
-from rankviz.errors import RankvizError
+from rankviz.errors import RankvizError, Repaired
 
 _KEYS_PER_QUERY = 900
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_REST_PER_SECOND_OF_BACKUP = 50
 
 
-class Database:
+class Database(ABC):
     def __init__(self, file: Path, migrations: Sequence[str]) -> None:
         """Migration n takes the file from format n to n + 1. A released migration never changes."""
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        self.file = file
+        self.file, self._migrations = file, migrations
         self._lock = threading.RLock()
-        self._connection = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
-        if self._version(len(migrations)) < len(migrations):
-            with FileLock(f"{file}.lock"):  # SQLite does not wait for a lock when it switches to WAL
-                self._migrate(migrations)
-        self._connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 33554432"
-        )
+        with suppress(Repaired):
+            self._open()
 
-    def _version(self, newest: int) -> int:
-        try:
-            version = int(self.query("PRAGMA user_version")[0][0])
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError as error:
-            raise RankvizError(f"{self.file} is damaged ({error}). Move it away, or restore it.") from None
-        if version > newest:
+    @abstractmethod
+    def damaged(self, why: object) -> NoReturn: ...
+
+    def _files(self) -> list[Path]:
+        return [self.file.with_name(self.file.name + suffix) for suffix in ("", "-wal", "-shm")]
+
+    def _open(self) -> None:
+        if not self.file.exists():  # closing any handle on it would drop this process's locks on it
+            self.file.touch(0o600)
+        for file in self._files():
+            with suppress(OSError):  # it is not there yet, or its disk knows no permissions
+                if file.stat().st_mode & 0o077:
+                    file.chmod(0o600)
+        self._connection = sqlite3.connect(
+            self.file, timeout=60, isolation_level=None, check_same_thread=False
+        )
+        with self._using() as connection:
+            version = self._version()
+            connection.executescript("PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 33554432")
+            if version < len(self._migrations):
+                with FileLock(f"{self.file}.lock"):  # SQLite does not wait for a lock when it switches to WAL
+                    self._migrate()
+            connection.executescript("PRAGMA journal_mode = WAL")
+
+    def _version(self) -> int:
+        version = int(self._connection.execute("PRAGMA user_version").fetchone()[0])
+        if version > len(self._migrations):
             self.close()
             raise RankvizError(f"{self.file} was written by a newer rankviz. Upgrade rankviz to open it.")
         return version
 
-    def _migrate(self, migrations: Sequence[str]) -> None:
+    def _migrate(self) -> None:
         self._connection.executescript(
             "PRAGMA page_size = 32768; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL"
         )
-        for version in range(self._version(len(migrations)), len(migrations)):
+        for version in range(self._version(), len(self._migrations)):
             self._connection.executescript(
-                f"BEGIN IMMEDIATE; {migrations[version]}; PRAGMA user_version = {version + 1}; COMMIT"
+                f"BEGIN IMMEDIATE; {self._migrations[version]}; PRAGMA user_version = {version + 1}; COMMIT"
             )
 
-    def query(self, sql: str, *values: Any) -> list[Any]:
+    @contextmanager
+    def _using(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
-            return self._connection.execute(sql, values).fetchall()
+            try:
+                yield self._connection
+            except sqlite3.DatabaseError as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                    self.damaged(error)
+                raise
+
+    def query(self, sql: str, *values: Any) -> list[Any]:
+        with self._using() as connection:
+            return connection.execute(sql, values).fetchall()
 
     def query_each(self, sql: str, keys: Sequence[Any], *values: Any) -> Iterator[Any]:
         """`sql` ends in `IN`; `values` fill the parameters before that."""
@@ -59,17 +90,124 @@ class Database:
             chunk = keys[start : start + _KEYS_PER_QUERY]
             yield from self.query(f"{sql} ({','.join('?' * len(chunk))})", *values, *chunk)
 
+    @property
+    def others_writes(self) -> int:
+        """Changes whenever another connection has written."""
+        return int(self.query("PRAGMA data_version")[0][0])
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
-            yield self._connection
+        with self._using() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield connection
+                connection.commit()
+            except BaseException:
+                with suppress(sqlite3.Error):  # a repair has closed it
+                    connection.rollback()
+                raise
 
     def shrink(self) -> None:
         """Give freed space back, and leave no deleted bytes in the log."""
-        with self._lock:
-            self._connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._using() as connection:
+            connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+
+class CacheDatabase(Database):
+    """All of it can be computed again, so a damaged file makes way for an empty one."""
+
+    repairs = 0
+
+    def _open(self) -> None:
+        super()._open()
+        self._inode = self.file.stat().st_ino
+        self.query("PRAGMA synchronous = NORMAL")  # a power cut may cost the last batch, no more
+
+    def damaged(self, why: object) -> NoReturn:
+        with self._lock:
+            self._connection.close()
+            with suppress(FileNotFoundError):
+                inode = self.file.stat().st_ino
+                if inode == getattr(self, "_inode", inode):  # else another process has replaced it already
+                    for file in self._files():
+                        file.unlink(missing_ok=True)
+            self.repairs += 1
+            self._open()
+        raise Repaired(f"The index was damaged ({why}), and has been cleared. Try again, to index afresh.")
+
+
+class UserDatabase(Database):
+    """What a person made. It has a backup, and a damaged file is left as it is."""
+
+    def __init__(self, file: Path, migrations: Sequence[str], *, backed_up: bool) -> None:
+        self.backup = file.with_name(f"{file.stem}-backup{file.suffix}") if backed_up else None
+        self._rest_until = 0.0
+        self._waiting: threading.Timer | None = None
+        self._backing_up = threading.Lock()
+        super().__init__(file, migrations)
+
+    def _open(self) -> None:
+        existed = self.file.exists()
+        if self.backup and self.backup.exists():
+            if not existed:
+                for file in self._files():
+                    file.unlink(missing_ok=True)
+                shutil.copy(self.backup, self.file)
+            elif not self.file.stat().st_size:
+                self.damaged("it is empty")
+        super()._open()
+        if existed and self.backup and not self.backup.exists():
+            self.back_up()
+
+    def damaged(self, why: object) -> NoReturn:
+        remedy = "Move it away to start afresh."
+        if self.backup and self.backup.exists():
+            made = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.backup.stat().st_mtime))
+            remedy = f"Stop rankviz and move it away, to go on from the backup of {made}, {self.backup}."
+        raise RankvizError(f"{self.file} is damaged ({why}), and was left as it is. {remedy}") from None
+
+    def back_up(self, *, at_once: bool = False) -> None:
+        """Call it after a write. While writes come fast, or the file is large, one backup serves several."""
+        with self._backing_up:
+            if self._waiting:
+                self._waiting.cancel()
+                atexit.unregister(self._catch_up)
+            self._waiting, rest = None, self._rest_until - time.monotonic()
+            if at_once or rest <= 0:
+                self._write_backup()
+            else:
+                self._waiting = threading.Timer(rest, self._catch_up)
+                self._waiting.daemon = True
+                self._waiting.start()
+                atexit.register(self._catch_up)
+
+    def _catch_up(self) -> None:
+        if self._waiting:
+            self.back_up(at_once=True)
+
+    def _write_backup(self) -> None:
+        if not self.backup:
+            return
+        started, partial = time.monotonic(), self.backup.with_suffix(".partial")
+        # This fails on a damaged file or a full disk, and then the last backup stays.
+        with suppress(sqlite3.Error, OSError), FileLock(f"{self.file}.lock"):
+            try:
+                partial.unlink(missing_ok=True)
+                partial.touch(0o600)
+                with closing(sqlite3.connect(f"{self.file.absolute().as_uri()}?mode=ro", uri=True)) as source:
+                    source.execute("VACUUM INTO ?", (os.fspath(partial),))
+                with open(partial, "r+b") as stream:
+                    os.fsync(stream.fileno())
+                partial.replace(self.backup)
+            finally:
+                partial.unlink(missing_ok=True)
+        now = time.monotonic()
+        self._rest_until = now + _REST_PER_SECOND_OF_BACKUP * (now - started)
+
+    def close(self) -> None:
+        self._catch_up()
+        super().close()

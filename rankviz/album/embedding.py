@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,11 +14,14 @@ import numpy as np
 import platformdirs
 import xxhash
 
+from rankviz import __version__
 from rankviz.album.store import WHOLE_PHOTO, Indexed
 from rankviz.encoders.base import EXACT, Encoder, Tower
 
 if TYPE_CHECKING:
     from PIL import Image
+
+_DRIVE_ERRORS = (errno.EIO, errno.ENXIO, errno.ENODEV, errno.ENOTCONN, errno.ESTALE, errno.ETIMEDOUT)
 
 
 @dataclass(frozen=True)
@@ -35,13 +40,22 @@ class Recipe:
         return f"{self.encoder.key}|{self.variant}|{self.view}"
 
 
+@functools.cache
+def decoder_version() -> str:
+    from importlib.metadata import version
+
+    return " ".join([__version__, *map(version, ("pillow", "pillow-heif", "rawpy"))])
+
+
 def content_of(data: bytes) -> bytes:
     return xxhash.xxh3_128_digest(data)
 
 
 def _failure(error: Exception) -> Indexed:
     if isinstance(error, OSError):
-        return Indexed(error=error.strerror or "cannot be read", lasting=False)
+        return Indexed(
+            error=error.strerror or "cannot be read", lasting=False, drive_failed=error.errno in _DRIVE_ERRORS
+        )
     if isinstance(error, MemoryError):
         return Indexed(error="too large for the memory that is free", lasting=False)
     return Indexed(error=str(error))
@@ -84,7 +98,8 @@ def embed_photos(recipe: Recipe, photos: Iterable[tuple[Indexed, bytes | None]])
     vectors = recipe.tower.embed(batch) if batch else np.empty((0, 0))
     for result, prepared in inputs:
         result.vectors, vectors = vectors[: len(prepared)], vectors[len(prepared) :]
-    return results
+    no_numbers = Indexed(error="the encoder gave no finite numbers for it", lasting=False)
+    return [one if one.vectors is None or np.isfinite(one.vectors).all() else no_numbers for one in results]
 
 
 def _views_of(data: bytes, recipe: Recipe, result: Indexed) -> list[Image.Image]:

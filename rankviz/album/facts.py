@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 
-import msgspec
 import numpy as np
 
 from rankviz.album.catalog import Catalog
@@ -25,12 +24,9 @@ class Facts:
 
         contents, count = list(catalog.contents), len(catalog.paths)
         facts = cls(np.full(count, np.nan), np.zeros(count, np.int8), {}, {})
-        stored, decoder = (
-            catalog.store.metadata(list(filter(None, contents))),
-            msgspec.msgpack.Decoder(Metadata),
-        )
+        stored = catalog.store.metadata(list(filter(None, contents)))
         for photo, (path, content) in enumerate(zip(catalog.paths, contents, strict=True)):
-            metadata = decoder.decode(stored[content]) if content in stored else Metadata()
+            metadata = catalog.store.unpacked(stored[content], Metadata) if content in stored else Metadata()
             if sidecars := catalog.listing.sidecars.get(path):
                 metadata = with_sidecars(metadata, [catalog.prefix + sidecar for sidecar in sidecars])
             facts.taken[photo] = np.nan if metadata.taken is None else metadata.taken

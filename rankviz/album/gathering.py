@@ -24,20 +24,12 @@ from rankviz.photos.files import pasted_path
 from rankviz.photos.finder import PathFinder
 
 MAX_PROMPT = 300
+_TEXTS_REMEMBERED = 64
 _LONGEST_ATTRIBUTE = 40
 
 PhotoName = str | os.PathLike[str]
 # A label file, the name and bytes of one, or labels by path.
 LabelSource = str | os.PathLike[str] | tuple[str, bytes] | Mapping[str, float]
-
-
-def embed_text(store: Store, encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
-    known = store.texts(encoder.key, texts)
-    if new := [text for text in dict.fromkeys(texts) if text not in known]:
-        fresh = dict(zip(new, encoder.embed_text(new), strict=True))
-        store.commit_texts(encoder.key, fresh)
-        known |= fresh
-    return np.stack([known[text] for text in texts])
 
 
 def fitted_labels(
@@ -61,7 +53,7 @@ class Gatherer:
     def __init__(
         self, folder: Path, catalog: Callable[[], Catalog], store: Store, encoder: Encoder, exact: bool
     ) -> None:
-        """`store` takes what is not the album's: prompts, and photos from outside it."""
+        """`store` takes what is not the album's: the vocabulary, and photos from outside it."""
         self._folder, self._catalog, self._store, self._encoder, self._exact = (
             folder,
             catalog,
@@ -69,11 +61,21 @@ class Gatherer:
             encoder,
             exact,
         )
+        self._embedded_texts = functools.lru_cache(_TEXTS_REMEMBERED)(encoder.embed_text)
         self._refitted: tuple[Labels, Vectors, Labels] | None = None
         self.confined = False  # if so, a typed path can only mean one of the album's photos
 
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
-        return embed_text(self._store, self._encoder, texts)
+        """What people type is never stored."""
+        return self._embedded_texts(tuple(texts))
+
+    def _embed_fixed_phrases(self, texts: Sequence[str]) -> np.ndarray:
+        known = self._store.texts(self._encoder.key, texts)
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            fresh = dict(zip(new, self._encoder.embed_text(new), strict=True))
+            self._store.commit_texts(self._encoder.key, fresh)
+            known |= fresh
+        return np.stack([known[text] for text in texts])
 
     def prompt(self, low: str, high: str) -> Prompt:
         low, high = _tidied(low), _tidied(high)
@@ -90,10 +92,12 @@ class Gatherer:
 
     @functools.cached_property
     def vocabulary(self) -> np.ndarray | None:
-        return vocabulary_directions(self.embed_text) if self._encoder.has_text else None
+        return vocabulary_directions(self._embed_fixed_phrases) if self._encoder.has_text else None
 
     def start_from_prompts(self, preset: Preset) -> Start:
-        return preset.from_prompts([self.prompt(*pair).ends for pair in preset.prompts], self.vocabulary)
+        return preset.from_prompts(
+            [prompt_direction(self._embed_fixed_phrases, *pair) for pair in preset.prompts], self.vocabulary
+        )
 
     def example(self, photo: PhotoName, view: View, face: int | None = None) -> Example:
         """`photo` is an id, a path in the album, or any other photo's path."""
@@ -140,11 +144,20 @@ class Gatherer:
             raise RankvizError(
                 f"There is no photo “{typed}”, in the album or outside it. Give its full path."
             )
-        single = Catalog.of_files(self._store, [file])
-        single.index(self._encoder, view, self._exact, Progress())
+        single = self._indexed(self._store, [file], view, Progress())
         if single.skipped:
             raise RankvizError(f"{os.path.basename(file)} cannot be used: {single.skipped[file]}.")
         return single, 0
+
+    def _indexed(self, store: Store, files: list[str], view: View, progress: Progress) -> Catalog:
+        prefix = os.path.join(self._folder, "")
+        catalog = Catalog.of_files(store, files)
+        try:
+            catalog.index(self._encoder, view, self._exact, progress)
+        finally:
+            if outside := [file for file in files if not file.startswith(prefix)]:
+                store.note_outsiders(prefix, outside)
+        return catalog
 
     def _finder(self, *folders: Path) -> PathFinder:
         catalog = self._catalog()
@@ -198,8 +211,7 @@ class Gatherer:
         self, files: list[str], view: View, progress: Progress
     ) -> tuple[dict[str, tuple[bytes, np.ndarray]], list[str]]:
         """Each file's content and vector, and the names of the files that have none."""
-        catalog = Catalog.of_files(self._catalog().store, files)
-        catalog.index(self._encoder, view, self._exact, progress)
+        catalog = self._indexed(self._catalog().store, files, view, progress)
         vectors = catalog.vectors(self._encoder, view, self._exact)
         found = {
             catalog.paths[photo]: (catalog.contents[photo] or b"", vectors.matrix[row])

@@ -2,11 +2,14 @@
 
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from rankviz.album.pruning import deleted, follow_moves
 from rankviz.album.workspace import Workspace
-from rankviz.errors import RankvizError
+from rankviz.errors import RankvizError, Repaired, again_after_repair, some_of
+from rankviz.export.scope import counted
 from rankviz.photos.files import pasted_path
 
 
@@ -17,13 +20,47 @@ class StoredAlbum:
     dropped: bool  # its photos are copies that rankviz keeps, and go with it
 
 
-def stored_albums(workspace: Workspace) -> list[StoredAlbum]:
-    examples = workspace.uploads / "examples"  # photos dropped on an axis's ends
-    return [
-        StoredAlbum(
-            folder, workspace.store.count_files(os.path.join(folder, "")), folder.parent == workspace.uploads
+@dataclass(frozen=True)
+class Forgotten:
+    photos: int
+    also_in: list[Path]  # folders that have copies of some of them, which stay indexed
+
+    def __str__(self) -> str:
+        others = some_of([str(folder) for folder in self.also_in], 3)
+        return f"Forgot {counted(self.photos, 'photo')}." + (
+            f" Identical files are still indexed in {others}; forget those too to remove their thumbnails."
+            if others
+            else ""
         )
-        for folder in workspace.recent_albums() + [examples] * examples.is_dir()
+
+
+def _as_prefix(folder: Path) -> str:
+    return os.path.join(folder, "")
+
+
+def _own_folders_inside(workspace: Workspace, folder: Path) -> list[Path]:
+    """Dropped photos and the sample album are no part of a folder that happens to contain them."""
+    return [own for own in (workspace.data, workspace.cache) if own != folder and own.is_relative_to(folder)]
+
+
+def _files_of(workspace: Workspace, folder: Path) -> dict[str, float | None]:
+    spared = tuple(map(_as_prefix, _own_folders_inside(workspace, folder)))
+    files = workspace.store.files_under(_as_prefix(folder))
+    return {file: missing for file, missing in files.items() if not file.startswith(spared)}
+
+
+def _count(workspace: Workspace, folder: Path) -> int:
+    count = workspace.store.count_files
+    return count(_as_prefix(folder)) - sum(
+        count(_as_prefix(own)) for own in _own_folders_inside(workspace, folder)
+    )
+
+
+def stored_albums(workspace: Workspace) -> list[StoredAlbum]:
+    dropped = sorted(workspace.uploads.glob("*/"))
+    return [
+        StoredAlbum(folder, _count(workspace, folder), folder in dropped)
+        for folder in dict.fromkeys([*workspace.recent_albums(), *dropped])
     ]
 
 
@@ -32,7 +69,7 @@ def bytes_used(workspace: Workspace) -> dict[str, int]:
         return sum(file.stat().st_size for file in folder.glob(pattern) if file.is_file())
 
     return {
-        "Axes, marks and results": size(workspace.data, "user.db*"),
+        "Axes, marks and results, with their backup": size(workspace.data, "user*.db*"),
         "Dropped photos": size(workspace.uploads),
         "Trained encoders": size(workspace.data / "models"),
         "Index: vectors, thumbnails and faces": size(workspace.cache, "index.db*"),
@@ -41,23 +78,47 @@ def bytes_used(workspace: Workspace) -> dict[str, int]:
     }
 
 
-def forget_album(workspace: Workspace, folder: str | os.PathLike[str]) -> int:
-    """Removes the index of the photos under a folder, and says how many. Axes, marks and originals stay."""
-    folder = Path(pasted_path(folder)).resolve()
-    albums = [album for album in workspace.recent_albums() if album.is_relative_to(folder)]
-    count = workspace.store.forget(os.path.join(folder, ""))
-    if not (count or albums or folder.parent == workspace.uploads):
+@again_after_repair
+def forget_album(workspace: Workspace, folder: str | os.PathLike[str]) -> Forgotten:
+    """Removes the index of the photos under a folder, and of those that were used with it from outside.
+
+    Axes, marks and originals stay. Photos that were dropped on the app are deleted.
+    """
+    folder, store = Path(pasted_path(folder)).resolve(), workspace.store
+    prefix, spared = _as_prefix(folder), _own_folders_inside(workspace, folder)
+    workspace.forget_moved(follow_moves(store, prefix))
+    others = [
+        album
+        for album in workspace.recent_albums()
+        if not album.is_relative_to(folder) or any(map(album.is_relative_to, spared))
+    ]
+    count, files = _count(workspace, folder), _files_of(workspace, folder)
+    outside = [file for file in store.release(prefix) if not file.startswith(tuple(map(_as_prefix, others)))]
+    copies = {other for _, other in store.identical(prefix, same_stamp=False)} - files.keys() - set(outside)
+    gone = deleted(copies)
+    store.drop([*files, *outside, *gone])
+    store.database.shrink()
+    albums = [album for album in workspace.recent_albums() if album not in others]
+    dropped = [
+        Path(file).parent for file in outside if Path(file).is_relative_to(workspace.uploads / "examples")
+    ]
+    if folder.parent == workspace.uploads and folder.is_dir():
+        dropped.append(folder)
+    if not (files or albums or dropped):
         raise RankvizError(f"Nothing is stored about {folder}.")
-    for album in albums:
-        workspace.database.query("DELETE FROM albums WHERE folder = ?", os.fsencode(album))
-        workspace.database.query("DELETE FROM settings WHERE value = ?", os.fsencode(album))
-    if folder.parent == workspace.uploads:
-        shutil.rmtree(folder, ignore_errors=True)
-    workspace.database.shrink()
-    return count
+    for kept in dropped:
+        shutil.rmtree(kept, ignore_errors=True)
+    workspace.forget_albums(albums)
+    holders = {Path(os.path.dirname(file)) for file in copies - set(gone)}
+    return Forgotten(
+        count,
+        sorted({next((one for one in others if holder.is_relative_to(one)), holder) for holder in holders}),
+    )
 
 
 def clear_cache(workspace: Workspace) -> None:
-    """Removes what can be computed again."""
-    workspace.store.forget("")
+    """Removes what can be computed again, and the list of albums."""
+    with suppress(Repaired):  # which has done it
+        workspace.store.clear()
     shutil.rmtree(workspace.cache / "checkpoints", ignore_errors=True)
+    workspace.forget_albums(workspace.recent_albums())

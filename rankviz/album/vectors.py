@@ -77,14 +77,27 @@ class VectorTable:
     def _load(self, store: Store, contents: Sequence[bytes | None], photos: np.ndarray, size: int) -> int:
         wanted = [contents[photo] or b"" for photo in photos.tolist()]
         found = {row[0]: row[1:] for row in store.vectors(self.space, wanted)}
-        counts, boxes, data = zip(*(found.get(content, (0, b"", b"")) for content in wanted), strict=True)
+        if lost := set(wanted) - found.keys():  # another process has forgotten or pruned them
+            store.drop_vectors(self.space, lost)
+        counts, boxes, data = zip(*map(found.__getitem__, wanted), strict=True)
         if not (total := sum(counts)):
             return size
+        try:
+            matrix = np.frombuffer(b"".join(data), "<f4").reshape(total, -1)
+            corners = np.frombuffer(b"".join(boxes), "<f4").reshape(total, -1)
+        except (ValueError, TypeError) as error:
+            store.database.damaged(error)
+        with np.errstate(all="ignore"):
+            unsound = ~(np.vecdot(matrix, matrix) < 1.01)  # they have unit length, which NaN has not
+        if unsound.any():
+            store.drop_vectors(
+                self.space, [wanted[at] for at in np.repeat(range(len(wanted)), counts)[unsound]]
+            )
         parts = (
-            np.frombuffer(b"".join(data), "<f4").reshape(total, -1),
+            matrix,
             np.repeat(photos, counts),
             np.arange(total) - np.repeat(np.cumsum(counts) - counts, counts),
-            np.frombuffer(b"".join(boxes), "<f4").reshape(total, -1),
+            corners,
         )
         for index, (column, part) in enumerate(zip(self._columns, parts, strict=True)):
             if size + total > len(column):

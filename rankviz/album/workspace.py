@@ -4,12 +4,13 @@ import functools
 import os
 import re
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 import platformdirs
 import xxhash
 
-from rankviz.album.database import Database
+from rankviz.album.database import Database, UserDatabase
 from rankviz.album.marks import Marks
 from rankviz.album.store import Store
 from rankviz.axes.axis import MAX_NAME, Axis
@@ -24,14 +25,19 @@ _MIGRATIONS = [
     CREATE TABLE marks (mark INTEGER NOT NULL, number INTEGER PRIMARY KEY AUTOINCREMENT,
                         place BLOB NOT NULL, content BLOB NOT NULL, moment BLOB);
     CREATE TABLE albums (folder BLOB PRIMARY KEY, opened REAL NOT NULL)
+    """,
     """
+    ALTER TABLE marks ADD COLUMN sketch BLOB;
+    ALTER TABLE marks ADD COLUMN inode BLOB;
+    ALTER TABLE marks ADD COLUMN folder BLOB
+    """,
 ]
 
 
 class SavedAxes:
     """By name, in any letter case."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: UserDatabase) -> None:
         self._database = database
 
     def names(self) -> list[str]:
@@ -51,6 +57,7 @@ class SavedAxes:
         self._database.query(
             "REPLACE INTO axes VALUES (?, ?, ?)", _key(axis.name), axis.name, axis.to_json(with_labelled=True)
         )
+        self._database.back_up()
         return axis
 
     def add(self, axis: Axis, name: str | None = None) -> Axis:
@@ -69,6 +76,7 @@ class SavedAxes:
     def delete(self, name: str) -> None:
         if not self._database.query("DELETE FROM axes WHERE key = ? RETURNING 1", _key(name)):
             raise RankvizError(f"No saved axis is named “{name}”.")
+        self._database.back_up()
 
 
 def _key(name: str) -> str:
@@ -91,7 +99,7 @@ class Workspace:
     def __init__(self, data: Path, cache: Path, prepared: Path | None = None) -> None:
         """`prepared` is another workspace's cache, to share its prepared models."""
         self.data, self.cache = data, cache
-        self.database = Database(data / "user.db", _MIGRATIONS)
+        self.database = UserDatabase(data / "user.db", _MIGRATIONS, backed_up=prepared is None)
         self.store = Store(cache / "index.db", prepared or cache)
         self.axes = SavedAxes(self.database)
         self.marks = Marks(self.database)
@@ -116,6 +124,19 @@ class Workspace:
 
     def remember_album(self, folder: Path) -> None:
         self.database.query("REPLACE INTO albums VALUES (?, ?)", os.fsencode(folder), time.time())
+
+    def forget_albums(self, folders: Iterable[Path]) -> None:
+        """Their paths leave the list, the last album's place, the log and the backup."""
+        with self.database.transaction() as database:
+            for folder in map(os.fsencode, folders):
+                database.execute("DELETE FROM albums WHERE folder = ?", (folder,))
+                database.execute("DELETE FROM settings WHERE value = ?", (folder,))
+        self.database.shrink()
+        self.database.back_up(at_once=True)
+
+    def forget_moved(self, old_folders: list[str]) -> None:
+        if gone := [one for one in self.recent_albums() if any(map(one.is_relative_to, old_folders))]:
+            self.forget_albums(gone)
 
     def recent_albums(self) -> list[Path]:
         found = self.database.query("SELECT folder FROM albums ORDER BY opened DESC")

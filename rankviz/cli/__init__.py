@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from rankviz.cli import albums, axes, evaluation, rank, serving, storage
-from rankviz.errors import EXPECTED, explain
+from rankviz.errors import EXPECTED, again_after_repair, explain
 
 app = typer.Typer(
     help="Put a photo collection in order by anything you can show or say.",
@@ -23,7 +23,7 @@ for commands in (serving, rank, albums, axes, evaluation, storage):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        app(arguments, prog_name="rankviz")
+        again_after_repair(app)(arguments, prog_name="rankviz")
     except BrokenPipeError:  # as in `rankviz rank … | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except EXPECTED as error:

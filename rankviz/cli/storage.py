@@ -36,7 +36,7 @@ def forget(
     if bool(folder) == everything:
         raise RankvizError("Give either a folder or --all.")
     if folder:
-        say(f"Forgot {forget_album(Workspace.default(), folder):,} photos.")
+        say(str(forget_album(Workspace.default(), folder)))
     else:
         clear_cache(Workspace.default())
         say("The index is cleared.")

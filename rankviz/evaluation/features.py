@@ -9,7 +9,7 @@ from rankviz.album.store import Store
 from rankviz.cluster import Here
 from rankviz.encoders import Encoder
 from rankviz.encoders.custom import StoredEmbeddings
-from rankviz.errors import RankvizError
+from rankviz.errors import RankvizError, again_after_repair
 from rankviz.jobs import Progress
 
 
@@ -23,6 +23,7 @@ class Features:
     why_not: str
 
 
+@again_after_repair
 def embed(
     store: Store, encoder: Encoder, files: list[str], view: str, progress: Progress, place: Here
 ) -> Features:

@@ -71,3 +71,4 @@ def stored_result(workspace: Workspace, key: str) -> Result | None:
 def store_result(workspace: Workspace, result: Result) -> None:
     json = msgspec.json.encode(result, enc_hook=pack_array)
     workspace.database.query("REPLACE INTO results VALUES (?, ?, ?)", result.key, time.time(), json)
+    workspace.database.back_up()

@@ -44,6 +44,7 @@ class Listing:
     videos: int = 0
     companions: dict[str, str] = field(default_factory=dict)  # a listed photo → the RAW file shot with it
     sidecars: dict[str, list[str]] = field(default_factory=dict)  # a listed photo → its .xmp files
+    drives: list[str] = field(default_factory=list)  # folders in it that are linked, or on another drive
     sidecar_stamps: dict[str, int] = field(default_factory=dict)
 
     def digest(self) -> bytes:
@@ -139,14 +140,19 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
     folders: list[tuple[str, str]] = []
     linked = [(str(folder), "")]
     entered: set[tuple[int, int]] = set()
+    device = 0
     while folders or linked:
         check()
-        directory, prefix = folders.pop() if folders else linked.pop(0)
+        is_linked = not folders
+        directory, prefix = linked.pop(0) if is_linked else folders.pop()
         try:
             status = os.stat(directory)
             if status.st_ino and (status.st_dev, status.st_ino) in entered:
                 continue
             entered.add((status.st_dev, status.st_ino))
+            device = device if prefix else status.st_dev
+            if prefix and (is_linked or status.st_dev != device):
+                listing.drives.append(prefix)
             with os.scandir(directory) as scan:
                 entries = list(scan)
         except OSError as error:
@@ -194,6 +200,15 @@ def _pair(photos: Iterable[str], raws: Iterable[str]) -> dict[str, str]:
     partners = [path for path in photos if suffix_of(path) in _PAIRED_SUFFIXES]
     partners.sort(key=lambda path: (_PAIRED_SUFFIXES.index(suffix_of(path)), path))
     return {path: raw for path in partners if (raw := waiting.pop(_caseless(stem_of(path)), None))}
+
+
+def is_in_reach(folder: str | Path) -> bool:
+    """An unplugged drive's folders are gone, and the one that it was mounted at is gone or empty."""
+    try:
+        with os.scandir(folder) as entries:
+            return any(entries)
+    except OSError:
+        return False
 
 
 def holds_photos(folder: Path) -> bool:

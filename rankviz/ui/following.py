@@ -40,5 +40,7 @@ class FolderWatch:
             listing = None
         now = time.monotonic()
         self._rest_until = now + max(_LEAST_REST_SECONDS, _REST_PER_SECOND_OF_WORK * (now - started))
-        if listing != self._seen and self._on_change(self._album):
+        if (listing != self._seen or (listing and self._album.catalog.is_outdated)) and self._on_change(
+            self._album
+        ):
             self._seen = listing

@@ -116,7 +116,7 @@ def _write_index(space: Path, scratch: Path, progress: Progress) -> None:
         album.index(progress, "faces", scan=False)
         assert album.gatherer.vocabulary is not None  # stores it, which spares the first visitor a wait
     with closing(sqlite3.connect(scratch / "cache" / "index.db", isolation_level=None)) as index:
-        index.executescript("DELETE FROM files; DELETE FROM manifests")
+        index.executescript("DELETE FROM files; DELETE FROM manifests; DELETE FROM drives")
         index.execute("VACUUM INTO ?", (str(space / "index.db"),))
 
 
