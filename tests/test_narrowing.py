@@ -82,6 +82,7 @@ def test_a_rating_made_later_in_a_sidecar_counts(library):
     selection.write_sidecars(selection.plan_sidecars())
     library.index()
     assert levels(library.rank(brightness, only=Filter(min_stars=5)).paths) == [130, 170]
+    assert library.axis(labels_from="stars").evidence.labels.summary.count == 4  # none of its own
 
 
 def test_narrowing_by_another_axis_and_by_marks(album, greys):

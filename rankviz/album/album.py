@@ -160,7 +160,7 @@ class Album:
     def own_labels(self, kind: Literal["dates", "stars"], view: View = "photo") -> Labels:
         """The capture dates or star ratings in the files that are indexed."""
         facts, vectors = self.facts(), self.vectors(view)
-        values = (facts.taken if kind == "dates" else np.where(facts.stars, facts.stars, np.nan))[
+        values = (facts.taken if kind == "dates" else np.where(facts.users_stars, facts.users_stars, np.nan))[
             vectors.owners
         ]
         rows = np.flatnonzero(np.isfinite(values) & (vectors.faces == 0))

@@ -16,6 +16,7 @@ class Facts:
 
     taken: np.ndarray  # seconds since 1970 on the camera's clock; NaN if unknown
     stars: np.ndarray  # 0 if unrated, -1 if rejected
+    users_stars: np.ndarray  # without those that rankviz wrote, from which it could learn nothing
     keywords: dict[str, list[int]]  # the photos that have each
     people: dict[str, list[int]]
 
@@ -24,7 +25,7 @@ class Facts:
         from rankviz.photos.metadata import Metadata, with_sidecars
 
         contents, count = list(catalog.contents), len(catalog.paths)
-        facts = cls(np.full(count, np.nan), np.zeros(count, np.int8), {}, {})
+        facts = cls(np.full(count, np.nan), np.zeros(count, np.int8), np.zeros(count, np.int8), {}, {})
         stored, decoder = (
             catalog.store.metadata(list(filter(None, contents))),
             msgspec.msgpack.Decoder(Metadata),
@@ -35,6 +36,7 @@ class Facts:
                 metadata = with_sidecars(metadata, [catalog.prefix + sidecar for sidecar in sidecars])
             facts.taken[photo] = np.nan if metadata.taken is None else metadata.taken
             facts.stars[photo] = metadata.rating or 0
+            facts.users_stars[photo] = 0 if metadata.rated_by_us else facts.stars[photo]
             for tags, photos_with in ((metadata.keywords, facts.keywords), (metadata.people, facts.people)):
                 for tag in tags:
                     photos_with.setdefault(tag, []).append(photo)

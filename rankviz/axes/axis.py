@@ -36,9 +36,8 @@ class Trust:
         if self.held_out_srcc is not None:
             parts.append(f"Rank correlation {self.held_out_srcc:.2f} with labels it had not seen.")
         if self.asked:
-            parts.append(
-                f"It foresaw {self.agreed} of your last {self.asked} answers, on pairs picked to be hard."
-            )
+            answers = f"your last {self.asked} answers" if self.asked > 1 else "1 answer"
+            parts.append(f"It foresaw {self.agreed} of {answers}, on pairs picked to be hard.")
         return " ".join(parts) or "Not checked yet: answer a few pairs to see how well it agrees with you."
 
 

@@ -73,9 +73,15 @@ class Start:
     trust: float
     measured: str = ""  # how it did on a test set, if it comes from an evaluation
     ends: Ends | None = None  # by default, those of the axis that holds it
+    is_swapped: bool = False
 
     def swapped(self) -> "Start":
-        return replace(self, direction=-self.direction, ends=self.ends and swapped_ends(self.ends))
+        return replace(
+            self,
+            direction=-self.direction,
+            ends=self.ends and swapped_ends(self.ends),
+            is_swapped=not self.is_swapped,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,8 +162,10 @@ class Evidence:
         return ends
 
     def describe(self, source: Source) -> str:
-        named = {"start": self.start, "labels": self.labels}.get(source)
-        return f"“{named.name if named else ' → '.join(self.named_ends['words'])}”"
+        named = self.start if source == "start" else self.labels if source == "labels" else None
+        if not named:
+            return f"“{' → '.join(self.named_ends['words'])}”"
+        return f"“{named.name}” reversed" if named.is_swapped else f"“{named.name}”"
 
     @functools.cached_property
     def claims(self) -> frozenset[tuple[object, ...]]:

@@ -127,7 +127,7 @@ def as_folder(typed: str | os.PathLike[str]) -> Path:
     if os.path.isfile(text):
         raise RankvizError(f"{text} is a file. Give the folder that holds the photos.")
     if not os.path.isdir(text):
-        raise RankvizError(f"There is no folder “{text}”. Check the spelling, or plug its drive in.")
+        raise RankvizError(f"There is no folder “{text}”. Check its name, or plug its drive in.")
     return Path(text).resolve()
 
 

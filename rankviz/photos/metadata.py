@@ -31,6 +31,7 @@ class Metadata(msgspec.Struct, frozen=True):
     rating: int | None = None  # 1 to 5, -1 for rejected, None for 0 or absent
     keywords: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
+    rated_by_us: bool = False
 
 
 def read_metadata(data: Sliceable) -> Metadata:
@@ -50,7 +51,9 @@ def read_metadata(data: Sliceable) -> Metadata:
     rating = _windows_rating(exif) if xmp.rating is None else xmp.rating
     windows_keywords = exif.block(_WINDOWS_KEYWORDS).decode("utf-16-le", "ignore").split(";")
     keywords = _distinct((*xmp.keywords, *iptc.get(_IPTC_KEYWORD, ()), *windows_keywords))
-    return Metadata(taken, rating or None, keywords, _distinct(xmp.people))
+    return Metadata(
+        taken, rating or None, keywords, _distinct(xmp.people), bool(rating) and rating == xmp.our_rating
+    )
 
 
 def read_file_metadata(file: str) -> Metadata:
@@ -71,6 +74,7 @@ def with_sidecars(metadata: Metadata, files: Sequence[str]) -> Metadata:
             metadata.rating if xmp.rating is None else xmp.rating or None,
             _distinct(metadata.keywords + xmp.keywords),
             _distinct(metadata.people + xmp.people),
+            metadata.rated_by_us if xmp.rating is None else bool(xmp.rating) and xmp.rating == xmp.our_rating,
         )
     return metadata
 

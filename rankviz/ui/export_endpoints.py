@@ -23,6 +23,7 @@ from rankviz.ui.state import Json
 
 Cuts = tuple[Percentile, Percentile, Percentile, Percentile]
 Download = Literal["csv", "zip", "contact_sheet", "sweep"]
+_WHY_NONE = {"kept": "None of the photos shown is marked as kept."}
 _SUFFIXES = {"csv": "csv", "zip": "zip", "contact_sheet": "pdf", "sweep": "gif"}
 
 
@@ -96,7 +97,9 @@ def count_export(
         faceless = np.intersect1d(faceless, picked)
     return {
         "count": min(len(selection), MOST_FRAMES) if format == "sweep" else len(selection),
-        "notes": selection.notes(),
+        "notes": selection.notes()
+        if len(selection)
+        else [_WHY_NONE.get(part.kind, "No photo is in this part.")],
         "faceless": len(faceless),
         "star_cuts": STAR_CUTS,
     }

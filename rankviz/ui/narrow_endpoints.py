@@ -74,6 +74,7 @@ def filter_choices(session: Session) -> Json:
         if len(dates)
         else None,
         "stars": np.unique(facts.stars[facts.stars > 0]).tolist(),
+        "rated_by_user": len(np.unique(facts.users_stars[facts.users_stars != 0])) > 1,
         "keywords": sorted(commonest(facts.keywords, _CHOICES_LISTED), key=str.casefold),
         "people": sorted(commonest(facts.people, _CHOICES_LISTED), key=str.casefold),
     }

@@ -28,7 +28,7 @@ function drawExamples(end, examples) {
   const hadFocus = shelf.contains(document.activeElement);
   shelf.replaceChildren(
     ...examples.map(({ name, id, face, counts }, index) =>
-      el("div", { className: counts ? "example" : "example idle", title: counts ? name : `${name} does not count in this view` },
+      el("div", { className: ["example", face === null && "whole", !counts && "idle"].filter(Boolean).join(" "), title: counts ? name : `${name} does not count in this view` },
         // An axis from another computer, or from a forgotten album, knows its photos only by name.
         el("span", {}, name),
         el("img", { src: thumbnailUrl({ id, face }), alt: "", draggable: false, onerror: ({ target }) => target.remove() }),
@@ -52,7 +52,7 @@ async function sendWords() {
   typingTimer = null;
   sending++;
   const words = { low: $("#low-text").value, high: $("#high-text").value };
-  const taken = await act("set_words", words, (error) => refuseWords(`These words are not in use. ${error.message}`));
+  const taken = await act("set_words", words, (error) => refuseWords(`This pair of words is not in use. ${error.message}`));
   sending--;
   if (taken) drawWords(taken);
 }

@@ -154,6 +154,7 @@ export function startExport() {
   // A download may still be on its way, so only the next export or "Back" discards it.
   $("#export-dialog").onclose = () => state.export && !state.export.running && !state.export.download && act("dismiss_export");
   watch((state) => state.export, drawExport);
+  watch(({ album }) => album?.path, () => $("#export-form").reset());
   // Indexing, the folder or another tab may change the order, or the marks, behind the dialog.
   watch(({ album, order, narrowing, marks }) => [album, order, narrowing, marks], ({ album }) => album && $("#export-dialog").open && drawForm());
   startDownloads();

@@ -79,7 +79,7 @@ function drawChoices() {
   $("#narrow-dates").hidden = !choices.dates;
   [field("since").placeholder, field("until").placeholder] = choices.dates ?? ["", ""];
   $("#label-dates").hidden = !choices.dates;
-  $("#label-stars").hidden = choices.stars.length < 2;
+  $("#label-stars").hidden = !choices.rated_by_user;
   drawFields();
 }
 

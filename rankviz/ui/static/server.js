@@ -1,10 +1,11 @@
 // Talking to the server, which holds all state. The page only draws the latest copy of it.
 
-import { dropErrorToast, toast } from "./dom.js";
+import { $, dropErrorToast, toast } from "./dom.js";
 
 const BUSY_POLL_MS = 600;
 const IDLE_POLL_MS = 2000; // for what another tab or another program has changed
 const HOSTED_POLL_MS = 10000;
+const SLOW_MS = 400;
 const watchers = [];
 let queue = Promise.resolve();
 let pollTimer;
@@ -61,12 +62,16 @@ function pollIn(milliseconds) {
 // One at a time, so that edits arrive in the order they were made and an old state never replaces a newer one.
 function change(address, options, onRefusal = report) {
   queue = queue.then(async () => {
+    const slow = options && setTimeout(() => ($("#working").hidden = false), SLOW_MS);
     try {
       accept(await request(address, options));
       return state;
     } catch (error) {
       onRefusal(error);
       return null;
+    } finally {
+      clearTimeout(slow);
+      $("#working").hidden = true;
     }
   });
   return queue;

@@ -70,7 +70,7 @@ function pinnedRow({ name, low_name, high_name, strip }, index) {
   const arrow = el("div", { className: "arrow" }, el("b", {}, low_name), el("i"), el("b", {}, high_name));
   const photos = strip.length
     ? el("div", { className: "strip" }, ...plainStops(strip))
-    : el("p", { className: "muted" }, "No photos are ready for this axis yet.");
+    : el("p", { className: "muted" }, "No photo is ranked on this axis: none is indexed for it yet, passes the filters, or shows a face.");
   return el("div", { className: "pinned" },
     el("b", {}, name),
     el("div", {}, photos, arrow),
