@@ -4,7 +4,7 @@ from datetime import datetime
 import numpy as np
 import pytest
 from photo_factory import dng, write_photo
-from PIL import Image
+from PIL import Image, ImageOps
 
 from rankviz import Album, RankvizError, Workspace
 from rankviz.album.storage import forget_album
@@ -140,3 +140,44 @@ def test_rejecting_and_deleting_a_duplicate_spares_another_albums_original(shoot
         duplicates.mark(name, "rejected")
     shutil.rmtree(downloads)
     assert marks(shoot, colours) == {"undated.jpg": 1}
+
+
+def test_an_unplugged_drive_keeps_its_marks(shoot, colours):
+    drive = Album.open(shoot, encoder=colours)
+    drive.mark("dated.jpg", "kept")
+    drive.mark("undated.jpg", "rejected")
+    laptop = shutil.copytree(shoot, shoot.with_name("laptop"))
+    away = shoot.rename(shoot.with_name("away"))
+    copies = Album.open(laptop, encoder=colours)
+    copies.mark("dated.jpg", "rejected")
+    copies.mark("undated.jpg", None)
+    assert marks(away.rename(shoot), colours) == {"dated.jpg": 1, "undated.jpg": -1}
+    assert marks(laptop, colours) == {"dated.jpg": -1}
+
+
+def test_another_card_with_a_reset_clock_is_unmarked_even_at_the_same_path(shoot, colours):
+    Album.open(shoot, encoder=colours).mark("dated.jpg", "rejected")
+    write_photo(shoot.with_name("other") / "dated.jpg", 200, NOON)
+    assert marks(shoot.with_name("other"), colours) == {}
+    first = shoot.rename(shoot.with_name("first"))
+    assert marks(shoot.with_name("other").rename(shoot), colours) == {}
+    assert marks(first, colours) == {"dated.jpg": -1}
+
+
+def test_real_edits_of_undated_photos_keep_their_marks_and_other_photos_get_none(data, tmp_path, colours):
+    originals = [Image.open(data / "live-challenge" / "images" / f"{number}.jpg") for number in range(10, 26)]
+    edits = [
+        lambda photo: photo.crop((40, 20, 250, 240)),
+        lambda photo: photo.rotate(90),
+        lambda photo: ImageOps.autocontrast(photo.convert("L")),
+        lambda photo: photo.rotate(2).resize((100, 100)),
+    ]
+    for number, photo in enumerate(originals[:8]):
+        photo.save(tmp_path / f"{number}.jpg")
+    album = Album.open(tmp_path, encoder=colours)
+    for number in range(8):
+        album.mark(f"{number}.jpg", "rejected")
+    forget_album(album.workspace, tmp_path)
+    for number, photo in enumerate(originals[:8]):
+        (edits[number](photo) if number < 4 else originals[8 + number]).save(tmp_path / f"{number}.jpg")
+    assert marks(tmp_path, colours) == {f"{number}.jpg": -1 for number in range(4)}

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 
 class Album:
+    @again_after_repair
     def __init__(self, folder: Path, workspace: Workspace, encoder: Encoder, exact: bool) -> None:
         self.folder, self.workspace, self.encoder, self.exact = folder, workspace, encoder, exact
         self.catalog = Catalog(workspace.store, Listing())
@@ -93,6 +94,7 @@ class Album:
         """Changes whenever the photos or their vectors do."""
         return self.catalog.revision
 
+    @again_after_repair
     def scan(self, progress: Progress | None = None) -> None:
         """Look for new, changed and removed files."""
         if self._owner:
@@ -198,6 +200,7 @@ class Album:
             self._stacks = last = vectors, taken, find_stacks(vectors, taken, progress or Progress())
         return last[2]
 
+    @again_after_repair
     def mark(self, photo: PhotoName, mark: Literal["kept", "rejected"] | None) -> None:
         self.index(scan=False)
         self.workspace.marks.set(
