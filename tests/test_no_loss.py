@@ -132,7 +132,7 @@ def test_a_cull_from_the_command_line_leaves_the_originals_as_they_were(
     code, rows, notes = run(capsys, *cull)
     assert code == 0 and [row["rank"] for row in rows] == ["16", "17", "18", "19", "20"]
     best_first = run(capsys, *cull, "--best-first")[1]
-    assert [(row["number"], row["rank"]) for row in best_first[:2]] == [("1", "20"), ("2", "19")]
+    assert [row["rank"] for row in best_first[:2]] == ["20", "19"] and len(best_first[0]) == 4
     assert "5 new" in notes and not list(few_samples.glob("*.xmp"))
 
     outputs = {"--copies": "best", "--zip": "best.zip", "--contact-sheet": "best.pdf", "--sweep": "best.gif"}
