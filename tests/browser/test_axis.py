@@ -84,6 +84,15 @@ def test_labels_on_a_preset_give_the_order_its_name(screen, people):
     expect(page.locator("#balance")).to_contain_text("follows “ages.csv” more than “quality”")
     expect(page.locator("#provenance")).not_to_contain_text("SRCC")
 
+    page.click("#narrow")
+    screen.choose("[name=axis]", "Preset: Crowd")
+    expect(page.locator("#narrow-count")).to_have_text("31 of 61 photos")
+    screen.choose("[name=axis]", "This axis: " + page.inner_text("#axis-title"))
+    expect(page.locator("#narrow-between")).to_be_visible()
+    screen.choose("[name=axis]", "Any")
+    expect(page.locator("#narrow-count")).to_be_hidden()
+    page.click("#narrow")
+
     page.click("[data-panel=charts]")
     screen.choose("#compare-x", "Preset: Crowd")
     expect(page.locator("#comparison .xtitle")).to_contain_text("crowded")

@@ -224,6 +224,7 @@ def test_undo_changes_nothing_behind_a_dialog(screen, shoot):
     expect(page.locator("#rv .toast")).to_have_text("Undid the last change to the axis.")
     page.keyboard.press("Escape")
     expect(screen.at(0)).to_be_focused()
+    expect(screen.at(0)).to_have_attribute("title", order[0])
     screen.do("mark", lambda: page.keyboard.press("p"))
     page.click("#show-saved")
     for key in ("Control+z", "Escape"):

@@ -190,9 +190,10 @@ def test_a_phone_needs_no_sideways_scrolling(screen, cats):
     assert screen.page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
-def test_the_grid_reaches_every_part_of_a_million_rows(screen):
+def test_the_grid_reaches_every_part_of_a_million_rows(screen, cats):
     """The server's answers are stretched to eight million photos; the page is the real one."""
     page, count = screen.page, 8_000_000
+    screen.open(cats[0])
 
     def state(route):
         album = {"name": "huge", "photos": count, "skipped": 0}
@@ -203,7 +204,7 @@ def test_the_grid_reaches_every_part_of_a_million_rows(screen):
         photo = {"id": "0" * 32, "face": None, "percentile": 0}
         route.fulfill(json=[photo | {"name": str(at), "position": at} for at in range(start, start + 120)])
 
-    page.route("**/rv/api/state", state)
+    page.route("**/rv/api/state*", state)
     page.route("**/rv/api/photos?*", photos)
     page.route("**/rv/api/thumbnail/*", lambda route: route.fulfill(body=""))
     screen.visit()

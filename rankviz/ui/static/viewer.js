@@ -195,7 +195,7 @@ function leave() {
   if ($("#viewer").open) return; // opened again before this event came
   setZoom(false);
   stack = [];
-  if (cursor !== null) focusOn(Math.ceil(cursor));
+  inTurn(() => $("#viewer").open || cursor === null || focusOn(Math.ceil(cursor)));
 }
 
 /** @param {number} position */
