@@ -181,3 +181,14 @@ def test_real_edits_of_undated_photos_keep_their_marks_and_other_photos_get_none
     for number, photo in enumerate(originals[:8]):
         (edits[number](photo) if number < 4 else originals[8 + number]).save(tmp_path / f"{number}.jpg")
     assert marks(tmp_path, colours) == {f"{number}.jpg": -1 for number in range(4)}
+
+
+def test_an_order_from_before_an_edit_does_not_undo_what_the_mark_has_followed(shoot, colours):
+    album = Album.open(shoot, encoder=colours)
+    album.mark("undated.jpg", "kept")
+    before = album.unranked()
+    write_photo(shoot / "undated.jpg", 100)
+    album.index()
+    assert before.marks().sum() == 1
+    write_photo(shoot / "undated.jpg", 110)
+    assert marks(shoot, colours) == {"undated.jpg": 1}

@@ -11,6 +11,7 @@ import numpy as np
 from rankviz.album.catalog import Catalog
 from rankviz.album.database import UserDatabase
 from rankviz.album.mark_matching import Describer, Match, Row, Traits, match, original_of, place_of
+from rankviz.photos.files import list_files
 
 _BURST = 12  # photos either side, by name, that may look alike
 _TRAITS = ", ".join(Traits._fields)
@@ -35,9 +36,9 @@ class Marks:
         marks = np.zeros(len(catalog.paths), np.int8)
         with self._lock:
             # Recording each move, copy and edit lets a mark outlast the next one too.
-            if self._match(catalog) and self._unrecorded() and catalog.is_read:
+            if self._match(catalog) and self._unrecorded(catalog) and catalog.is_read:
                 with suppress(sqlite3.OperationalError), self._writing(catalog):  # a full disk hides no mark
-                    self._record(catalog, self._unrecorded())
+                    self._record(catalog, self._unrecorded(catalog))
             marks[list(self._matches)] = [found.mark for found in self._matches.values()]
         return marks
 
@@ -58,8 +59,14 @@ class Marks:
         self._matches, self._matched_for = match(self._rows_with, catalog), now
         return True
 
-    def _unrecorded(self) -> dict[int, int]:
-        return {photo: found.mark for photo, found in self._matches.items() if not found.recorded}
+    def _unrecorded(self, catalog: Catalog) -> dict[int, int]:
+        """Only files that are still as the catalog has them: an old one must not turn a row back."""
+        return {
+            photo: found.mark
+            for photo, found in self._matches.items()
+            if not found.recorded
+            and list_files([catalog.file(photo)]).stamps == [catalog.listing.stamps[photo]]
+        }
 
     @contextmanager
     def _writing(self, catalog: Catalog) -> Iterator[None]:

@@ -105,7 +105,7 @@ def test_every_box_and_control_works(screen, album, tmp_path):
     sweep, scenes = Sweep(screen, tmp_path / "typed"), Scenes(screen, album)
     in_album = f"#rv:visible:has(#album-name:text-is('{album.name}'))"
     sweep.scene("Welcome", scenes.welcome, "#welcome:visible", brake="#job-stop")
-    sweep.scene("An axis", scenes.saved_axis_and_selection, f"{in_album} #strip img")
+    sweep.scene("An axis", scenes.saved_axis_and_selection, f"{in_album} #swap:enabled")
     sweep.scene("No axis", scenes.no_axis, f"{in_album} #hint:visible", again=True)
     sweep.scene("Faces", scenes.stack_of_faces, f"{in_album} #strip img")
     sweep.scene("Results", scenes.results, "#ev-report:visible", within="#ev-output")
