@@ -34,7 +34,10 @@ EXPECTED = (RankvizError, OSError, sqlite3.OperationalError)
 
 def explain(error: BaseException) -> str:
     if isinstance(error, sqlite3.OperationalError):
-        return f"rankviz could not use its store ({error}). Check the free disk space; finished work is kept."
+        advice = "Check the free disk space"
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_CANTOPEN:
+            advice = "Too many files may be open, or its folder is gone or read-only"
+        return f"rankviz could not use its store ({error}). {advice}; finished work is kept."
     if isinstance(error, OSError) and error.strerror:
         return printable(f"{error.strerror}: {error.filename}" if error.filename else error.strerror)
     if isinstance(error, EXPECTED):

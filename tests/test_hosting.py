@@ -1,5 +1,7 @@
+import gc
 import io
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import paint
@@ -22,11 +24,12 @@ def serve(access, reach):
 
 
 class Guest:
-    def __init__(self, visitors):
-        self.client = TestClient(serve(visitors, Reach(network=True)), base_url="http://192.168.1.5:7860")
+    def __init__(self, visitors, address="192.168.1.9"):
+        app = serve(visitors, Reach(network=True))
+        self.client = TestClient(app, base_url="http://192.168.1.5:7860", client=(address, 1))
         assert "cookie" in self.get("state").json()["error"]
-        self.get("state")
-        self.session = visitors.present[self.client.cookies["rankviz"]]
+        self.greeting = self.get("state").json()
+        self.session = visitors.present.get(self.client.cookies["rankviz"])
 
     def get(self, route, **query):
         return self.client.get(f"/rv/api/{route}", params=query)
@@ -71,11 +74,16 @@ def test_what_a_visitor_adds_is_theirs_alone_and_expires(visitors, greys):
     assert second.get("state").json()["saved"] == [] and not visitors.shared.workspace.axes.names()
     assert not visitors.shared.workspace.store.thumbnail(bytes.fromhex(private))
 
-    first.upload("photo", png(7), name="../../own.png")
-    first.do("open_upload")
+    drop = first.do("begin_drop", files=1).json()["drop"]
+    first.upload("photo", png(7), name="../../own.png", drop=drop)
+    first.do("open_drop", drop=drop)
+    assert second.do("open_drop", drop=drop).status_code == 400
     assert (first.get("state").json()["count"], second.get("state").json()["count"]) == (1, 40)
     first.do("open_sample")
-    assert first.get("state").json()["count"] == 40
+    state = first.get("state").json()
+    assert state["count"] == 40 and [one["name"] for one in state["dropped"]] == [drop]
+    first.do("open_drop", drop=drop)
+    assert first.get("state").json()["count"] == 1
 
     first.session.last_seen -= hosting.IDLE_SECONDS
     visitors.expire(hosting.IDLE_SECONDS)
@@ -139,16 +147,61 @@ def test_each_limit_has_its_refusal(visitors, monkeypatch):
     monkeypatch.setattr(hosting, "MAX_CHANGES", 6)
     monkeypatch.setattr(hosting, "MAX_VISITORS", 1)
     guest = Guest(visitors)
-    assert "30 MB" in guest.upload("photo", bytes(30_000_001), name="a.jpg").json()["error"]
+    assert "30 MB" in guest.upload("axis", bytes(30_000_001), name="a.json").json()["error"]
     assert "300 characters" in guest.do("set_words", low="", high="x" * 301).json()["error"]
     assert (
-        "at most 2 files" in [guest.upload("photo", png(n), name="a.png").json() for n in (1, 2)][-1]["error"]
+        "at most 2 files" in [guest.upload("axis", png(n), name="a.png").json() for n in (1, 2)][-1]["error"]
     )
     assert "in a minute" in [guest.do("clear").json() for _ in range(3)][-1]["error"]
-    assert (
-        "full"
-        in TestClient(guest.client.app, "http://nas", cookies={"rankviz": "y" * 32}).get("/rv/api/state").text
-    )
+    assert "full" in Guest(visitors).greeting["error"]
+
+
+def test_uploads_under_way_count_against_the_quota(visitors, monkeypatch):
+    monkeypatch.setattr(hosting, "MAX_STORED_BYTES", 5_000_000)
+    guest = Guest(visitors)
+    drop = guest.do("begin_drop", files=25).json()["drop"]
+
+    def send(number):
+        return guest.upload("photo", bytes(1_000_000), name=f"{number}.jpg", drop=drop).status_code
+
+    with visitors.room_for(guest.session, 4_500_000):
+        assert send("early") == 403
+    with ThreadPoolExecutor(25) as pool:
+        accepted = list(pool.map(send, range(25))).count(200)
+    assert 0 < accepted == len(list(guest.session.home.rglob("*.jpg"))) < 5
+    assert not guest.session.arriving
+
+
+def test_an_invented_cookie_takes_no_place_and_is_replaced(visitors):
+    app = serve(visitors, Reach(network=True))
+    for cookie in ("y" * 32, "y" * 32 + "." + "0" * 32):
+        reply = TestClient(app, "http://nas", cookies={"rankviz": cookie}).get("/rv/api/state")
+        assert reply.status_code == 403 and reply.cookies["rankviz"] != cookie
+    assert not visitors.present
+
+
+@pytest.mark.parametrize(("address", "busy"), [("192.168.1.9", False), ("192.168.1.66", True)])
+def test_a_flood_neither_locks_out_nor_drives_out_other_visitors(visitors, monkeypatch, address, busy):
+    monkeypatch.setattr(hosting, "MAX_VISITORS", 5)
+    monkeypatch.setattr(hosting, "_FAIR_SHARE", 1)
+    working = Guest(visitors)
+    working.do("clear")
+    for _ in range(7):
+        if (one := Guest(visitors, address)).session and busy:
+            one.do("clear")
+    assert Guest(visitors).greeting["hosted"]
+    assert working.session in visitors.present.values() and len(visitors.present) == 5
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="open files are counted there")
+def test_a_visitor_keeps_two_files_open(visitors):
+    def open_files():
+        Guest(visitors).do("clear")
+        gc.collect()
+        return len(os.listdir("/dev/fd"))
+
+    counts = [open_files() for _ in range(4)]
+    assert counts[-1] - counts[0] <= 2 * 3
 
 
 def test_a_password_covers_every_route_and_restores_the_full_app(greys, colours):

@@ -189,7 +189,7 @@ def test_figures_stay_small(ranked, monkeypatch):
 
 def test_photos_are_served_by_id_only(page, greys):
     thumbnail = page.get(f"thumbnail/{page.photos()[0]['id']}")
-    assert thumbnail.content.startswith(b"\xff\xd8") and "immutable" in thumbnail.headers["cache-control"]
+    assert thumbnail.content.startswith(b"\xff\xd8") and thumbnail.headers["cache-control"] == "no-store"
     for route in ("thumbnail", "large", "similar"):
         for name in ("0.png", str(greys / "0.png"), "f" * 32):
             assert page.get(route, id=name).status_code == 400
@@ -207,7 +207,7 @@ def test_photos_are_served_by_id_only(page, greys):
         ("answer", {"choice": "left"}),
         ("use_pinned", {"index": 3}),
         ("use_saved", {"name": "nothing"}),
-        ("open_upload", {}),
+        ("open_drop", {"drop": ".."}),
         ("swap", {"surprise": 1}),
     ],
 )
@@ -219,7 +219,7 @@ def test_bad_requests_are_explained(page, action, body):
 def test_size_limits(page, monkeypatch):
     assert page.post("open", folder="x" * routes.MAX_JSON_BYTES).status_code == 413
     monkeypatch.setattr(routes.Access, "upload_limit", 100)
-    assert page.upload("photo", bytes(101), name="big.jpg").status_code == 413
+    assert page.upload("photo", bytes(101), name="big.jpg", drop="any").status_code == 413
 
 
 @pytest.mark.parametrize(

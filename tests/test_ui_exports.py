@@ -40,7 +40,7 @@ def test_a_download_is_sent_once_and_deleted(page, format, start):
     assert data.startswith(start) and done["written"] == 2
     if format == "zip":
         assert zipfile.ZipFile(io.BytesIO(data)).namelist() == ["001 160.jpg", "002 180.jpg"]
-    assert not list((page.session.workspace.cache / "exports").iterdir())
+    assert not list((page.session.workspace.cache / "temporary").iterdir())
     assert page.get("exported", token=done["token"]).status_code == 400
 
 
@@ -53,7 +53,7 @@ def test_a_stopped_export_leaves_no_file(page, monkeypatch):
     stopped.set()
     page.session.export.job.wait()
     assert not page.settled()["export"]["finished"]
-    assert not list((page.session.workspace.cache / "exports").iterdir())
+    assert not list((page.session.workspace.cache / "temporary").iterdir())
 
 
 def test_copies_list_problems_and_overwrite_nothing(page, shoot, tmp_path):

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rankviz.album.pruning import deleted, follow_moves
+from rankviz.album.scratch import bytes_under, remove_abandoned, scratch_folders
 from rankviz.album.workspace import Workspace
 from rankviz.errors import RankvizError, Repaired, again_after_repair, some_of
 from rankviz.export.scope import counted
-from rankviz.photos.files import pasted_path
+from rankviz.photos.files import is_in_reach, pasted_path
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class StoredAlbum:
     folder: Path
     photos: int
     dropped: bool  # its photos are copies that rankviz keeps, and go with it
+    in_reach: bool
 
 
 @dataclass(frozen=True)
@@ -56,25 +58,41 @@ def _count(workspace: Workspace, folder: Path) -> int:
     )
 
 
+def share_photos(workspace: Workspace, one: Path, other: Path) -> bool:
+    return any(
+        inner.is_relative_to(outer)
+        and not any(map(inner.is_relative_to, _own_folders_inside(workspace, outer)))
+        for inner, outer in ((one, other), (other, one))
+    )
+
+
+def stored_folders(workspace: Workspace) -> list[Path]:
+    dropped = sorted(filter(is_in_reach, workspace.dropped.folder.glob("*/")))
+    return list(dict.fromkeys([*workspace.recent_albums(), *dropped]))
+
+
 def stored_albums(workspace: Workspace) -> list[StoredAlbum]:
-    dropped = sorted(workspace.uploads.glob("*/"))
     return [
-        StoredAlbum(folder, _count(workspace, folder), folder in dropped)
-        for folder in dict.fromkeys([*workspace.recent_albums(), *dropped])
+        StoredAlbum(
+            folder, _count(workspace, folder), folder.parent == workspace.dropped.folder, is_in_reach(folder)
+        )
+        for folder in stored_folders(workspace)
     ]
 
 
 def bytes_used(workspace: Workspace) -> dict[str, int]:
-    def size(folder: Path, pattern: str = "**/*") -> int:
-        return sum(file.stat().st_size for file in folder.glob(pattern) if file.is_file())
+    def size(folder: Path, pattern: str) -> int:
+        return sum(file.stat().st_size for file in folder.glob(pattern))
 
+    data, cache = workspace.data, workspace.cache
     return {
-        "Axes, marks and results, with their backup": size(workspace.data, "user*.db*"),
-        "Dropped photos": size(workspace.uploads),
-        "Trained encoders": size(workspace.data / "models"),
-        "Index: vectors, thumbnails and faces": size(workspace.cache, "index.db*"),
-        "Prepared models": size(workspace.cache / "models"),
-        "Checkpoints of unfinished training": size(workspace.cache / "checkpoints"),
+        "Axes, marks and results, with their backup": size(data, "user*.db*"),
+        "Dropped photos": bytes_under(workspace.dropped.folder),
+        "Trained encoders": bytes_under(data / "models"),
+        "Index: vectors, thumbnails and faces": size(cache, "index.db*"),
+        "Prepared models": bytes_under(cache / "models"),
+        "Checkpoints of unfinished training": bytes_under(cache / "checkpoints"),
+        "Temporary: visitors' files and waiting downloads": sum(map(bytes_under, scratch_folders(cache))),
     }
 
 
@@ -99,16 +117,15 @@ def forget_album(workspace: Workspace, folder: str | os.PathLike[str]) -> Forgot
     store.drop([*files, *outside, *gone])
     store.database.shrink()
     albums = [album for album in workspace.recent_albums() if album not in others]
-    dropped = [
-        Path(file).parent for file in outside if Path(file).is_relative_to(workspace.uploads / "examples")
-    ]
-    if folder.parent == workspace.uploads and folder.is_dir():
+    dropped = [Path(file).parent for file in outside if Path(file).is_relative_to(workspace.dropped.examples)]
+    if folder.parent == workspace.dropped.folder and folder.is_dir():
         dropped.append(folder)
     if not (files or albums or dropped):
         raise RankvizError(f"Nothing is stored about {folder}.")
     for kept in dropped:
         shutil.rmtree(kept, ignore_errors=True)
     workspace.forget_albums(albums)
+    remove_abandoned(workspace.cache)
     holders = {Path(os.path.dirname(file)) for file in copies - set(gone)}
     return Forgotten(
         count,
@@ -121,4 +138,5 @@ def clear_cache(workspace: Workspace) -> None:
     with suppress(Repaired):  # which has done it
         workspace.store.clear()
     shutil.rmtree(workspace.cache / "checkpoints", ignore_errors=True)
+    remove_abandoned(workspace.cache)
     workspace.forget_albums(workspace.recent_albums())

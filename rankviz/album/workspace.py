@@ -1,21 +1,18 @@
 """Where state lives. What a person made is kept apart from what can be computed again."""
 
-import functools
 import os
-import re
 import time
 from collections.abc import Iterable
 from pathlib import Path
 
 import platformdirs
-import xxhash
 
 from rankviz.album.database import Database, UserDatabase
+from rankviz.album.dropped import Dropped
 from rankviz.album.marks import Marks
 from rankviz.album.store import Store
 from rankviz.axes.axis import MAX_NAME, Axis
 from rankviz.errors import RankvizError, printable, some_of
-from rankviz.writing import write_whole
 
 _MIGRATIONS = [
     """
@@ -104,6 +101,7 @@ class Workspace:
         self.axes = SavedAxes(self.database)
         self.marks = Marks(self.database)
         self.settings = Settings(self.database)
+        self.dropped = Dropped(data / "dropped")
 
     @classmethod
     def at(cls, home: str | os.PathLike[str]) -> "Workspace":
@@ -146,33 +144,3 @@ class Workspace:
         from rankviz.photos.sample import write_sample_album
 
         return write_sample_album(self.cache / "Sample album")
-
-    @functools.cached_property
-    def uploads(self) -> Path:
-        return self.data / "dropped"
-
-    def new_upload_album(self) -> Path:
-        return _made_unless_taken(self.uploads, time.strftime("Dropped %Y-%m-%d %H.%M"))
-
-    def keep_upload(self, name: str, data: bytes, folder: Path | None = None) -> Path:
-        """A browser hands over bytes, not a path, so a dropped photo is kept here. Nothing is overwritten."""
-        digest = xxhash.xxh3_64_hexdigest(data)
-        folder = folder or self.uploads / "examples" / digest
-        folder.mkdir(parents=True, exist_ok=True)
-        base = Path(re.sub(r'[<>:"|?*\\]', "_", printable(name).rpartition("/")[2]).lstrip(". ") or "photo")
-        stem, suffix = base.stem.encode()[:180].decode(errors="ignore"), base.suffix[:10]
-        file = folder / f"{stem}{suffix}"
-        if file.exists() and file.read_bytes() != data:
-            file = folder / f"{stem} {digest[:8]}{suffix}"
-        if not file.exists():
-            write_whole(file, data)
-        return file
-
-
-def _made_unless_taken(parent: Path, name: str) -> Path:
-    folder, number = parent / name, 1
-    while folder.exists():
-        number += 1
-        folder = parent / f"{name} ({number})"
-    folder.mkdir(parents=True)
-    return folder

@@ -49,8 +49,10 @@ def space(
     album: Annotated[str | None, typer.Option(metavar="FOLDER", help="By default, the sample album.")] = None,
 ) -> None:
     """Write a folder to push as a Hugging Face Space."""
+    from rankviz.album.scratch import tidy_on_termination
     from rankviz.ui.space import write_space
 
+    tidy_on_termination()
     with progress_on_stderr() as progress:
         skipped = write_space(out, album, progress)
     for path, reason in skipped.items():

@@ -21,7 +21,8 @@ def storage() -> None:
     for what, size in bytes_used(workspace).items():
         print(f"{size / 1e6:10,.1f} MB  {what}")
     for album in stored_albums(workspace):
-        print(printable(f"{album.photos:10,} photos  {album.folder}"))
+        reach = "" if album.in_reach else " (out of reach)"
+        print(printable(f"{album.photos:10,} photos  {album.folder}{reach}"))
 
 
 @app.command()

@@ -10,10 +10,8 @@ from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Source, View
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
-from rankviz.photos.files import PHOTO_SUFFIXES, suffix_of
 from rankviz.ui.draft import Draft
 from rankviz.ui.endpoints import End, Index, Percentile, PhotoId, Text, endpoint
-from rankviz.ui.folders import from_text
 from rankviz.ui.records import Refining
 from rankviz.ui.session import Session
 
@@ -31,49 +29,6 @@ def album_with_model(session: Session) -> Album:
             session.index(first=session.encoder.download)
         raise RankvizError("The model is still downloading. Try again when it has arrived.")
     return session.album
-
-
-# Albums
-
-
-@endpoint("action", "open")
-def open_folder(session: Session, folder: Text) -> None:
-    session.open(from_text(folder))
-
-
-@endpoint("action", visitors=True)
-def open_sample(session: Session) -> None:
-    session.open_sample()
-
-
-@endpoint("action", visitors=True)
-def begin_upload(session: Session) -> None:
-    session.upload_folder = None
-
-
-@endpoint("upload", "photo", visitors=True)
-def upload_photo(session: Session, data: bytes, name: Text) -> None:
-    if suffix_of(name) not in PHOTO_SUFFIXES:
-        raise RankvizError(f"{name} is not a photo, so it was left out.")
-    session.upload_folder = session.upload_folder or session.workspace.new_upload_album()
-    session.workspace.keep_upload(name, data, session.upload_folder)
-
-
-@endpoint("action", visitors=True)
-def open_upload(session: Session) -> None:
-    if session.upload_folder is None:
-        raise RankvizError("None of those files is a photo. Drop JPEG, HEIC, PNG or similar files.")
-    session.open(session.upload_folder)
-
-
-@endpoint("action", visitors=True)
-def stop(session: Session) -> None:
-    session.stop()
-
-
-@endpoint("action", visitors=True)
-def resume(session: Session) -> None:
-    session.index(scan=True)
 
 
 # Evidence
@@ -99,7 +54,8 @@ def upload_example(session: Session, data: bytes, name: Text, end: End) -> None:
         decode(data, THUMBNAIL_SIDE)  # so that a file that is no photo is not kept
     except UnreadablePhoto as error:
         raise RankvizError(f"{name} cannot be used: {error}.") from None
-    _add(session, end, album.example(session.workspace.keep_upload(name, data), session.draft.evidence.view))
+    file = session.workspace.dropped.keep_example(name, data)
+    _add(session, end, album.example(file, session.draft.evidence.view))
 
 
 @endpoint("action", visitors=True)

@@ -9,6 +9,7 @@ import gradio as gr
 from starlette.middleware import Middleware
 
 from rankviz.album.album import Album
+from rankviz.album.scratch import remove_abandoned, tidy_on_termination
 from rankviz.album.workspace import Workspace
 from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import RankvizError
@@ -51,7 +52,9 @@ def launch(
     reach = Reach(network, tuple(names), space, os.environ.get("RANKVIZ_PASSWORD", ""))
     if port is not None:
         _check_free(host, port)
+    tidy_on_termination()
     workspace = Workspace.default()
+    remove_abandoned(workspace.cache)
     if reach.hosted:
         shared = Album.open(
             folder or workspace.sample_album(), workspace=workspace, encoder=encoder, exact=exact, index=False

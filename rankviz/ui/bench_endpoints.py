@@ -17,7 +17,7 @@ from rankviz.ui.bench import SAMPLE, Plan
 from rankviz.ui.draft import Draft
 from rankviz.ui.endpoints import PhotoId, Text, endpoint
 from rankviz.ui.folders import from_text, to_text
-from rankviz.ui.queries import FOREVER, download
+from rankviz.ui.queries import download
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json
 
@@ -224,7 +224,7 @@ def evaluation_results(session: Session) -> Json:
 def evaluated_photo(session: Session, id: PhotoId) -> Response:
     if not (jpeg := session.workspace.store.thumbnail(bytes.fromhex(id))):
         raise RankvizError("That photo is not indexed.")
-    return Response(jpeg, 200, {"Cache-Control": FOREVER}, "image/jpeg")
+    return Response(jpeg, media_type="image/jpeg")
 
 
 @endpoint("query", locks=False, visitors=True)

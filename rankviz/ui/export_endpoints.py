@@ -142,7 +142,6 @@ def exported(session: Session, token: Text) -> Response:
         raise RankvizError("That download is no longer here. Export it again.")
     return FileResponse(
         export.file,
-        headers={"Cache-Control": "no-store"},
         media_type="application/octet-stream",
         filename=export.download_name,
         background=BackgroundTask(export.delete_file),

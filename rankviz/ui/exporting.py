@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import secrets
-import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rankviz.album.scratch import Scratch
 from rankviz.errors import printable
 from rankviz.jobs import Job, Progress
 
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from rankviz.export.sidecars import Change
 
 _LISTED = 50
-_ABANDONED_SECONDS = 24 * 3600
 
 
 class Export:
@@ -29,6 +27,7 @@ class Export:
     ) -> None:
         self.kind, self.notes, self.token = kind, notes, secrets.token_hex(16)
         self.file: Path | None = None
+        self._scratch: Scratch | None = None
         self.download_name = ""
         self.plan: list[Change] | None = None
         self.outcome: Outcome | None = None
@@ -46,20 +45,14 @@ class Export:
         self.job = Job(run)
 
     def new_file(self, cache: Path, download_name: str) -> Path:
-        folder = cache / "exports"
-        folder.mkdir(parents=True, exist_ok=True)
-        for file in folder.iterdir():  # left by an app that was killed
-            with suppress(OSError):
-                if time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
-                    file.unlink()
-        self.file, self.download_name = folder / self.token, download_name
+        self._scratch = Scratch(cache)
+        self.file, self.download_name = self._scratch.folder / self.token, download_name
         return self.file
 
     def delete_file(self) -> None:
-        file, self.file = self.file, None
-        if file:
-            with suppress(OSError):
-                file.unlink()
+        self.file = None
+        if self._scratch:
+            self._scratch.close()
 
     def discard(self) -> None:
         self.job.progress.cancel()

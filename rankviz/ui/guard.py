@@ -1,11 +1,13 @@
 """Keeps other web sites away from the app, and the app's page away from other sites."""
 
 import base64
+import hmac
 import ipaddress
 import re
 import secrets
 import time
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -16,6 +18,7 @@ from starlette.websockets import WebSocketClose
 
 COOKIE = "rankviz"
 MAX_WRONG_PASSWORDS = 10  # a minute
+_SIGNING_KEY = secrets.token_bytes(32)  # visitors do not outlast the process
 _HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([\w.-]+))(?::\d{1,5})?")
 # Gradio needs inline scripts and eval; what this policy adds is that nothing leaves the origin.
 _POLICY = (
@@ -56,6 +59,26 @@ def _is_address(name: str) -> bool:
     return True
 
 
+def _signed(token: str) -> str:
+    return f"{token}.{hmac.digest(_SIGNING_KEY, token.encode(), 'sha256')[:16].hex()}"
+
+
+def identity(request: HTTPConnection) -> str | None:
+    """The visitor's cookie, if this server issued it."""
+    cookie = request.cookies.get(COOKIE, "")
+    issued = cookie.isascii() and secrets.compare_digest(cookie, _signed(cookie.partition(".")[0]))
+    return cookie if issued else None
+
+
+def network_of(request: HTTPConnection) -> str:
+    """Where a request comes from. One IPv6 customer has a whole /64."""
+    host = request.client.host if request.client else ""
+    with suppress(ValueError):
+        if not (address := ipaddress.IPv6Address(host)).ipv4_mapped:
+            return address.packed[:8].hex()
+    return host
+
+
 class Guard:
     """Middleware over every route, Gradio's included."""
 
@@ -73,6 +96,8 @@ class Guard:
             await send(message)
 
         app, headers = self.app, Headers(scope=scope)
+        if self._reach.space and (forwarded := headers.getlist("x-forwarded-for")):
+            scope["client"] = (forwarded[-1].rpartition(",")[2].strip(), 0)  # the part that the proxy wrote
         if refusal := self._foreign(scope, headers) or self._locked(scope, headers):
             app = refusal if scope["type"] == "http" else WebSocketClose(1008)
         return await app(scope, receive, send_with_headers)
@@ -116,11 +141,12 @@ class Guard:
         headers["X-Content-Type-Options"] = "nosniff"
         # Not on every file: parallel requests would each bring another identity.
         needs_identity = request.url.path == "/" or request.url.path.startswith("/rv/api/")
-        if self._reach.hosted and needs_identity and COOKIE not in request.cookies:
+        if self._reach.hosted and needs_identity and not identity(request):
             secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
             # Inside Hugging Face's page the cookie is a third party's, which browsers keep only partitioned.
             scope = "SameSite=None; Partitioned" if secure and self._reach.space else "SameSite=Lax"
-            cookie = f"{COOKIE}={secrets.token_urlsafe(24)}; Path=/; HttpOnly; {scope}{'; Secure' * secure}"
+            token = _signed(secrets.token_urlsafe(24))
+            cookie = f"{COOKIE}={token}; Path=/; HttpOnly; {scope}{'; Secure' * secure}"
             headers.append("Set-Cookie", cookie)
 
 

@@ -4,22 +4,24 @@ import shutil
 import tempfile
 import threading
 import time
-from collections import deque
-from contextlib import suppress
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from filelock import FileLock, Timeout
 from starlette.requests import Request
 
 from rankviz.album.album import Album
+from rankviz.album.scratch import Scratch, bytes_under
 from rankviz.album.workspace import Workspace
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
 from rankviz.ui.bench import SAMPLE, Bench, Plan
 from rankviz.ui.endpoints import ENDPOINTS, Kind
-from rankviz.ui.guard import COOKIE
+from rankviz.ui.guard import identity, network_of
 from rankviz.ui.routes import Access
 from rankviz.ui.session import Session
 
@@ -30,10 +32,12 @@ IDLE_SECONDS = 3600
 MAX_VISITORS = 200
 MAX_UPLOAD_BYTES = 30_000_000
 MAX_UPLOADS = 300
+MAX_DROPS = 50
 MAX_STORED_BYTES = 500_000_000
 MAX_CHANGES = 900  # a minute
 MAX_RESULTS = 30
 _EVICTABLE_SECONDS = 300
+_FAIR_SHARE = 10  # visitors from one network, such as a household's, who never make room while they work
 _NOTE = f"What you add is yours alone, and is deleted an hour after you leave. Up to {MAX_UPLOADS} photos."
 
 
@@ -74,12 +78,15 @@ class VisitorBench(Bench):
 
 
 class Visitor(Session):
-    def __init__(self, visitors: "Visitors", home: Path) -> None:
-        self._shared, self.home = visitors.shared, home
+    def __init__(self, visitors: "Visitors", home: Path, network: str) -> None:
+        self._shared, self.home, self.network = visitors.shared, home, network
         workspace = Workspace(home / "data", home / "cache", prepared=self._shared.workspace.cache)
+        for database in (workspace.database, workspace.store.database):
+            database.query("PRAGMA journal_mode = MEMORY")  # one open file, not three; none outlasts a kill
         super().__init__(workspace, encoder=self._shared.encoder, exact=self._shared.exact)
         self.bench = VisitorBench(self, visitors)
         self.last_seen, self.uploads = time.monotonic(), 0
+        self.arriving: list[int] = []  # the sizes of the uploads under way
         self.changes: deque[float] = deque(maxlen=MAX_CHANGES)
         self.open_sample()
 
@@ -94,6 +101,11 @@ class Visitor(Session):
             raise RankvizError("The shared album's files cannot be downloaded.")
         if format == "contact_sheet" and photos > MAX_UPLOADS:
             raise RankvizError(f"Here, a contact sheet holds at most {MAX_UPLOADS} photos.")
+
+    def check_room(self, size: int = 0) -> None:
+        # In this order: an upload that finishes in between counts twice, rather than not at all.
+        if size + sum(self.arriving) + bytes_under(self.workspace.data) > MAX_STORED_BYTES:
+            raise RankvizError(f"A visitor can keep at most {MAX_STORED_BYTES // 10**6} MB here.")
 
     def use_encoder(self, name: str) -> None:
         if name != self.encoder.name:
@@ -124,32 +136,41 @@ class Visitors(Access):
         shared.encoder.download(progress)
         self.shared, self.lock = shared, threading.RLock()
         self.present: dict[str, Visitor] = {}
-        servers = shared.workspace.cache / "visitors"
-        servers.mkdir(exist_ok=True)
-        for lock in servers.glob("*/lock"):
-            with suppress(Timeout, OSError):  # a server that still runs holds its lock
-                FileLock(lock).acquire(blocking=False).lock.release()
-                shutil.rmtree(lock.parent)
-        self._folder = Path(tempfile.mkdtemp(dir=servers))
-        self._in_use = FileLock(self._folder / "lock", thread_local=False)
-        self._in_use.acquire()
+        self._scratch = Scratch(shared.workspace.cache)
         self._closed = threading.Event()
         threading.Thread(target=self._keep_tidy, daemon=True).start()
 
     def session_of(self, request: Request) -> Session:
-        if len(token := request.cookies.get(COOKIE, "")) < 32:
+        if not (token := identity(request)):
             raise RankvizError(
                 "This page needs a cookie to keep your photos apart from others'. Allow it, and reload."
             )
-        if len(self.present) >= MAX_VISITORS and token not in self.present:
-            self.expire(_EVICTABLE_SECONDS)
-        with self.lock:
-            if token not in self.present:
-                if len(self.present) >= MAX_VISITORS:
-                    raise RankvizError("The server is full. Try again in a few minutes.")
-                self.present[token] = Visitor(self, Path(tempfile.mkdtemp(dir=self._folder)))
-            self.present[token].last_seen = time.monotonic()
-            return self.present[token]
+        leaving, network = None, network_of(request)
+        try:
+            with self.lock:
+                if token not in self.present:
+                    if len(self.present) >= MAX_VISITORS:
+                        leaving = self.present.pop(self._who_makes_room(network))
+                    home = Path(tempfile.mkdtemp(dir=self._scratch.folder))
+                    self.present[token] = Visitor(self, home, network)
+                self.present[token].last_seen = time.monotonic()
+                return self.present[token]
+        finally:
+            if leaving:
+                leaving.leave()
+
+    def _who_makes_room(self, newcomers_network: str) -> str:
+        """One with nothing to lose, else one who is idle, else one from a network that crowds others out."""
+        present, now = self.present, time.monotonic()
+        crowd = Counter(visitor.network for visitor in present.values())
+        in_turn = sorted(present.items(), key=lambda one: (-crowd[one[1].network], one[1].last_seen))
+        for token in chain(
+            (token for token, one in in_turn if not one.changes),
+            (token for token, one in in_turn if now - one.last_seen >= _EVICTABLE_SECONDS),
+            (token for token, one in in_turn if crowd[one.network] > crowd[newcomers_network] + _FAIR_SHARE),
+        ):
+            return token
+        raise RankvizError("The server is full. Try again in a few minutes.")
 
     def admit(self, session: Session, kind: Kind, name: str) -> None:
         assert isinstance(session, Visitor)
@@ -164,8 +185,21 @@ class Visitors(Access):
             session.uploads += 1
             if session.uploads > MAX_UPLOADS:
                 raise RankvizError(f"A visitor can upload at most {MAX_UPLOADS} files.")
-        if (kind == "upload" or name.startswith("save")) and _size(session.workspace.data) > MAX_STORED_BYTES:
-            raise RankvizError(f"A visitor can keep at most {MAX_STORED_BYTES // 10**6} MB here.")
+        if name == "begin_drop" and len(session.workspace.dropped.albums()) >= MAX_DROPS:
+            raise RankvizError(f"A visitor can make at most {MAX_DROPS} albums.")
+        if name.startswith("save"):
+            session.check_room()
+
+    @contextmanager
+    def room_for(self, session: Session, size: int) -> Iterator[None]:
+        assert isinstance(session, Visitor)
+        with session.lock:
+            session.check_room(size)
+            session.arriving.append(size)
+        try:
+            yield
+        finally:
+            session.arriving.remove(size)
 
     def dress(self, session: Session, state: dict[str, Any]) -> dict[str, Any]:
         assert isinstance(session, Visitor)
@@ -190,9 +224,4 @@ class Visitors(Access):
     def close(self) -> None:
         self._closed.set()
         self.expire(0)
-        self._in_use.release()
-        shutil.rmtree(self._folder, ignore_errors=True)
-
-
-def _size(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.rglob("[!.]*"))
+        self._scratch.close()

@@ -60,4 +60,4 @@ def full_size(session: Session, id: PhotoId) -> Response:
 
     _, data = session.album.pictures(id).original(id)  # no thumbnail may stand in at 100%
     jpeg = as_jpeg(decode(data, None), quality=95)
-    return Response(jpeg, 200, {"Cache-Control": "private, max-age=600"}, "image/jpeg")
+    return Response(jpeg, media_type="image/jpeg")

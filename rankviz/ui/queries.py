@@ -1,6 +1,6 @@
 """What the page reads besides the state: windows on the order, pictures and downloads."""
 
-from itertools import islice
+from itertools import chain, islice
 from typing import Annotated, Literal
 from urllib.parse import quote
 
@@ -22,8 +22,6 @@ _LARGE_SHORT_SIDE = 1440
 _SIMILAR_PHOTOS = 24
 _SKIPPED_LISTED = 500
 NOT_HERE = "That photo is not in this album."
-# An id is a hash of the content, so what it names never changes.
-FOREVER = "private, max-age=31536000, immutable"
 
 
 Group = Literal["order", "files", "faceless"]
@@ -108,16 +106,15 @@ def similar(session: Session, id: PhotoId) -> list[Json]:
 
 @endpoint("query", locks=False, visitors=True)
 def thumbnail(session: Session, id: PhotoId, face: Index | None = None) -> Response:
-    return Response(session.album.thumbnail(id, face), 200, {"Cache-Control": FOREVER}, "image/jpeg")
+    return Response(session.album.thumbnail(id, face), media_type="image/jpeg")
 
 
 @endpoint("query", locks=False, visitors=True)
 def large(session: Session, id: PhotoId) -> Response:
     from rankviz.photos.decode import as_jpeg
 
-    # Not kept for long: while the original is out of reach, this is only the thumbnail.
     jpeg = as_jpeg(session.album.pixels(id, _LARGE_SHORT_SIDE), quality=90)
-    return Response(jpeg, 200, {"Cache-Control": "private, max-age=600"}, "image/jpeg")
+    return Response(jpeg, media_type="image/jpeg")
 
 
 @endpoint("query", "folders", locks=False)
@@ -127,12 +124,14 @@ def list_folders(session: Session, path: Text = "") -> Json:
 
 @endpoint("query", visitors=True)
 def skipped(session: Session) -> Json:
-    reasons = session.album.skipped
-    listed = islice(reasons.items(), _SKIPPED_LISTED)
+    album = session.album
+    reasons, receipt = album.skipped, session.workspace.dropped.receipt_of(album.folder)
+    listed = islice(chain(receipt.reasons, reasons.items()), _SKIPPED_LISTED)
     files = [{"name": printable(path), "reason": printable(reason)} for path, reason in listed]
-    return {"files": files, "more": len(reasons) - len(files), "videos": session.album.catalog.listing.videos}
+    more = len(reasons) + receipt.refused - len(files)
+    return {"files": files, "more": more, "videos": album.catalog.listing.videos}
 
 
 def download(data: bytes, name: str) -> Response:
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
-    return Response(data, 200, headers | {"Cache-Control": "no-store"}, "application/octet-stream")
+    return Response(data, 200, headers, "application/octet-stream")

@@ -2,15 +2,18 @@
 
 import logging
 import mimetypes
+import tempfile
+import threading
 from abc import ABC, abstractmethod
-from contextlib import nullcontext
+from collections.abc import AsyncIterator
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -18,6 +21,7 @@ from starlette.staticfiles import StaticFiles
 from rankviz.errors import EXPECTED, explain
 from rankviz.ui import (  # noqa: F401  (importing them fills the table)
     actions,
+    album_endpoints,
     axis_actions,
     bench_endpoints,
     chart_endpoints,
@@ -34,6 +38,7 @@ from rankviz.ui.state import state
 
 # Some Windows registries call scripts plain text, which browsers refuse to run as modules.
 mimetypes.add_type("text/javascript", ".js")
+_UPLOADS_IN_MEMORY = threading.BoundedSemaphore(4)  # the others wait on disk
 
 
 class _TooLarge(Exception):
@@ -59,6 +64,10 @@ class Access(ABC):
 
     @abstractmethod
     def admit(self, session: Session, kind: Kind, name: str) -> None: ...
+
+    def room_for(self, session: Session, size: int) -> AbstractContextManager[None]:
+        """Held from before an upload's first byte until it is stored."""
+        return nullcontext()
 
     @abstractmethod
     def dress(self, session: Session, state: dict[str, Any]) -> dict[str, Any]:
@@ -88,7 +97,9 @@ class Owner(Access):
 def routes(access: Access) -> list[BaseRoute]:
     def route(path: str, kind: Kind) -> Route:
         async def respond(request: Request) -> Response:
-            return await _respond(request, kind, access)
+            response = await _respond(request, kind, access)
+            response.headers["Cache-Control"] = "no-store"  # a browser's disk would outlast forgetting
+            return response
 
         return Route(f"/rv/api/{path}", respond, methods=["GET" if kind == "query" else "POST"])
 
@@ -109,34 +120,58 @@ def routes(access: Access) -> list[BaseRoute]:
 
 async def _respond(request: Request, kind: Kind, access: Access) -> Response:
     given = {**request.query_params, **request.path_params}
+    given.pop("forgettings", None)  # it only keeps the page from reusing a picture
     if not (endpoint := ENDPOINTS.get((kind, name := given.pop("endpoint")))):
         return _json({"error": "There is no such request."}, 404)
-    try:
-        session = await run_in_threadpool(access.session_of, request)
-        await run_in_threadpool(access.admit, session, kind, name)
-    except EXPECTED as error:
-        return _json({"error": explain(error)}, 403)
-    try:
-        if kind == "action":
-            parsed = msgspec.json.decode(await _body(request, MAX_JSON_BYTES) or b"{}", type=endpoint.schema)
-        else:
-            parsed = msgspec.convert(given, endpoint.schema, strict=False)
+    with ExitStack() as held:
+        try:
+            session = await run_in_threadpool(access.session_of, request)
+            await run_in_threadpool(access.admit, session, kind, name)
+            if kind == "action":
+                body = b"".join([chunk async for chunk in _chunks(request, MAX_JSON_BYTES)])
+                parsed = msgspec.json.decode(body or b"{}", type=endpoint.schema)
+            else:
+                parsed = msgspec.convert(given, endpoint.schema, strict=False)
+            upload = await _receive(request, access, session, held) if kind == "upload" else None
+        except EXPECTED as error:
+            return _json({"error": explain(error)}, 403)
+        except _TooLarge as error:
+            return _json({"error": f"That is larger than the limit of {error.args[0] / 1e6:g} MB."}, 413)
+        except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+            return _json({"error": f"That request is not valid: {error}"}, 400)
+        except ClientDisconnect:
+            return _json({"error": "That request broke off."}, 400)
         arguments = msgspec.structs.asdict(parsed)
-        if kind == "upload":
-            arguments["data"] = await _body(request, access.upload_limit)
-    except _TooLarge as error:
-        return _json({"error": str(error)}, 413)
-    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
-        return _json({"error": f"That request is not valid: {error}"}, 400)
-    return await run_in_threadpool(_run, access, kind, endpoint, session, arguments)
+        return await run_in_threadpool(_run, access, kind, endpoint, session, arguments, upload)
+
+
+async def _receive(request: Request, access: Access, session: Session, held: ExitStack) -> IO[bytes]:
+    """Into a file without a name, so that slow senders take no memory and a kill leaves nothing."""
+    if (size := int(request.headers.get("content-length", access.upload_limit))) > access.upload_limit:
+        raise _TooLarge(access.upload_limit)
+    await run_in_threadpool(held.enter_context, access.room_for(session, size))
+    file = held.enter_context(tempfile.TemporaryFile(dir=session.workspace.cache))  # noqa: SIM115
+    async for chunk in _chunks(request, size):
+        file.write(chunk)
+    file.seek(0)
+    return file
 
 
 def _run(
-    access: Access, kind: Kind, endpoint: Endpoint, session: Session, arguments: dict[str, Any]
+    access: Access,
+    kind: Kind,
+    endpoint: Endpoint,
+    session: Session,
+    arguments: dict[str, Any],
+    upload: IO[bytes] | None,
 ) -> Response:
     try:
         with session.lock if endpoint.locks else nullcontext():
-            result = endpoint.function(session, **arguments)
+            if upload:
+                with _UPLOADS_IN_MEMORY:
+                    result = endpoint.function(session, data=upload.read(), **arguments)
+            else:
+                result = endpoint.function(session, **arguments)
             if endpoint.function is state or (kind != "query" and result is None):
                 result = access.dress(session, result or state(session))
     except EXPECTED as error:
@@ -147,14 +182,13 @@ def _run(
     return result if isinstance(result, Response) else _json(result)
 
 
-async def _body(request: Request, limit: int) -> bytes:
-    body = bytearray()
+async def _chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
+    size = 0
     async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise _TooLarge(f"That is larger than the limit of {limit / 1e6:g} MB.")
-    return bytes(body)
+        if (size := size + len(chunk)) > limit:
+            raise _TooLarge(limit)
+        yield chunk
 
 
 def _json(value: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(value), status, {"Cache-Control": "no-store"}, "application/json")
+    return Response(msgspec.json.encode(value), status, media_type="application/json")

@@ -48,7 +48,7 @@ class Session:
         self.stopped = False
         self.notice: str | None = None  # why the last thing asked for did not happen, until the next
         self.refining: Refining | None = None
-        self.upload_folder: Path | None = None
+        self.forgettings = 0  # tells the page to let go of its pictures
         self.narrowing = Narrowing()
         self.marking = Marking(workspace.marks)
         self.export: Export | None = None
@@ -101,8 +101,7 @@ class Session:
         if self.opened is None or self.opened.folder != album.folder:
             if self.draft.usable:  # it was fitted to another album, so no later fit would give it back
                 self.history.current = replace(self.draft, origin=self.draft.axis)
-            self.narrowing, self.charted = Narrowing(), []
-            self.marking = Marking(self.workspace.marks)
+            self._leave_album()
             if self.export and not self.export.job.running:
                 self.drop_export()
         self.opened, self.watch = album, FolderWatch(album, self._follow)
@@ -111,6 +110,11 @@ class Session:
         self.sheet = [Pinned(pinned.axis) for pinned in self.sheet]
         self.index(scan=True)
 
+    def _leave_album(self) -> None:
+        self.narrowing, self.charted = Narrowing(), []
+        self.marking = Marking(self.workspace.marks)
+        self.sheet = [Pinned(pinned.axis) for pinned in self.sheet]
+
     def close_album(self) -> None:
         """Waits for its jobs, which need the lock, so the caller must not hold it."""
         with self.lock:
@@ -118,6 +122,7 @@ class Session:
             self.stop()
             self.drop_export()
             self.opened = self.watch = self._order = self.refining = self._first = self.job = None
+            self._leave_album()
         for job in filter(None, jobs):
             job.wait()
 

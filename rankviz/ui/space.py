@@ -4,13 +4,13 @@ import io
 import os
 import shutil
 import sqlite3
-import tempfile
 from contextlib import closing
 from importlib.metadata import requires, version
 from pathlib import Path, PurePosixPath
 
 import rankviz
 from rankviz.album.album import Album
+from rankviz.album.scratch import Scratch
 from rankviz.album.workspace import Workspace
 from rankviz.encoders.clip import DEFAULT_REPOSITORY
 from rankviz.errors import RankvizError, printable
@@ -51,12 +51,12 @@ def write_space(out: Path, album: str | None, progress: Progress) -> dict[str, s
         raise RankvizError("Choose a folder outside the album.")
     out.parent.mkdir(parents=True, exist_ok=True)
     # Built aside, so that a failure leaves nothing that could be pushed by mistake.
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
-        space = Path(scratch).resolve() / "space"
+    with closing(Workspace.default()) as usual, closing(Scratch(usual.cache)) as scratch:
+        space = scratch.folder / "space"
         skipped = _reduced_copies(source, space / "album", progress) if source else {}
         if not source:
             write_sample_album(space / "album")
-        _write_index(space, Path(scratch), progress)
+        _write_index(space, scratch.folder, usual.cache, progress)
         shutil.copytree(
             Path(rankviz.__file__).parent, space / "rankviz", ignore=shutil.ignore_patterns("__pycache__")
         )
@@ -107,11 +107,9 @@ def _reduced_copies(source: Path, album: Path, progress: Progress) -> dict[str, 
     return skipped
 
 
-def _write_index(space: Path, scratch: Path, progress: Progress) -> None:
+def _write_index(space: Path, scratch: Path, prepared: Path, progress: Progress) -> None:
     """Vectors are kept by content, so the index works wherever the album lands, and needs no path."""
-    with closing(Workspace.default()) as usual:
-        workspace = Workspace(scratch / "data", scratch / "cache", prepared=usual.cache)
-    with closing(workspace):
+    with closing(Workspace(scratch / "data", scratch / "cache", prepared)) as workspace:
         album = Album.open(space / "album", workspace=workspace, progress=progress)
         album.index(progress, "faces", scan=False)
         assert album.gatherer.vocabulary is not None  # stores it, which spares the first visitor a wait
@@ -123,8 +121,10 @@ def _write_index(space: Path, scratch: Path, progress: Progress) -> None:
 def serve(space: Path) -> None:
     from rankviz.ui.app import launch
 
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["RANKVIZ_HOME"] = home
-        (cache := Path(home) / "cache").mkdir()
+    with closing(Workspace.default()) as usual:
+        home = Scratch(usual.cache)
+    with closing(home):
+        os.environ["RANKVIZ_HOME"] = str(home.folder)
+        (cache := home.folder / "cache").mkdir()
         shutil.copy(space / "index.db", cache)
         launch(str(space / "album"), hosted=True)

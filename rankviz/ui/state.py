@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from rankviz.album.catalog import file_key
+from rankviz.album.dropped import Drop
 from rankviz.album.ranking import RankedPhoto, Ranking
 from rankviz.axes.axis import Axis
 from rankviz.axes.head import Head
@@ -34,6 +35,8 @@ def state(session: Session, returning: bool = False) -> Json:
     job = _job(session)
     album = _album(session)
     refining, encoder, usual = session.refining, session.encoder, session.usual_encoder
+    dropped = session.workspace.dropped
+    recent = [folder for folder in session.workspace.recent_albums() if folder.parent != dropped.folder]
     return album | {
         "job": job,
         "export": export,
@@ -50,7 +53,9 @@ def state(session: Session, returning: bool = False) -> Json:
         "draft": describe_draft(session),
         "refining": refining
         and {"pair": [photo(one) for one in refining.pair], "can_undo": bool(refining.answered)},
-        "recent": [folders.describe(folder) for folder in session.workspace.recent_albums()[:_RECENT_ALBUMS]],
+        "recent": [folders.describe(folder) for folder in recent[:_RECENT_ALBUMS]],
+        "dropped": [_drop(drop) for drop in dropped.albums()],
+        "forgettings": session.forgettings,
         "saved": session.workspace.axes.names(),
         "presets": [
             {
@@ -75,6 +80,19 @@ def photo(
         "position": position,
         "percentile": ranked.percentile if scored else None,
         "estimate": head.sign * ranked.score if head and scored else None,
+    }
+
+
+def _drop(drop: Drop) -> Json:
+    receipt = drop.receipt
+    return {
+        "name": printable(drop.folder.name),
+        "expected": receipt.expected,
+        "arrived": receipt.arrived,
+        "refused": receipt.refused,
+        "missing": max(receipt.expected - receipt.arrived - receipt.refused, 0),
+        "has_photos": receipt.has_photos,
+        "ended": receipt.ended,
     }
 
 
@@ -109,7 +127,7 @@ def _album(session: Session) -> Json:
         | {
             "photos": ranking.catalog.readable,
             "sorted": ranking.catalog.readable - ranking.scope.unindexed,
-            "skipped": len(album.skipped),
+            "skipped": len(album.skipped) + session.workspace.dropped.receipt_of(album.folder).refused,
             "videos": album.catalog.listing.videos,
         },
         "narrowing": _narrowing(session, ranking),

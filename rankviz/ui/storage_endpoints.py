@@ -1,13 +1,19 @@
-"""What is stored on this computer, and forgetting it. All of these name the server's own folders."""
+"""What is stored on this computer, and forgetting it."""
 
 from pathlib import Path
 
+import msgspec
+from starlette.responses import Response
+
 from rankviz.album import storage
-from rankviz.errors import RankvizError
+from rankviz.errors import RankvizError, printable
 from rankviz.ui import folders
 from rankviz.ui.endpoints import Text, endpoint
 from rankviz.ui.session import Session
 from rankviz.ui.state import Json, state
+
+# Browsers may still hold pictures that an earlier version let them keep for a year.
+_CLEARING = {"Clear-Site-Data": '"cache"'}
 
 
 @endpoint("query", "storage", locks=False)
@@ -15,30 +21,46 @@ def describe_storage(session: Session) -> Json:
     return {
         "sizes": list(storage.bytes_used(session.workspace).items()),
         "albums": [
-            folders.describe(album.folder) | {"photos": album.photos, "dropped": album.dropped}
+            folders.describe(album.folder)
+            | {
+                "photos": album.photos,
+                "dropped": album.dropped,
+                "examples": album.folder == session.workspace.dropped.examples,
+                "in_reach": album.in_reach,
+            }
             for album in storage.stored_albums(session.workspace)
         ],
     }
 
 
 @endpoint("action", locks=False)
-def forget_album(session: Session, folder: Text) -> Json:
-    if (path := Path(folders.from_text(folder))) not in session.workspace.recent_albums():
+def forget_album(session: Session, folder: Text) -> Response:
+    workspace, path = session.workspace, Path(folders.from_text(folder))
+    if path not in storage.stored_folders(workspace):
         raise RankvizError("Nothing is stored about that album.")
-    if (album := session.opened) is not None and (
-        album.folder.is_relative_to(path) or path.is_relative_to(album.folder)
-    ):
+    if (album := session.opened) is not None and storage.share_photos(workspace, album.folder, path):
         session.close_album()
-    storage.forget_album(session.workspace, path)
-    with session.lock:
-        return state(session)
+    return _after_forgetting(session, str(storage.forget_album(workspace, path)))
 
 
 @endpoint("action", locks=False)
-def clear_cache(session: Session) -> Json:
+def clear_cache(session: Session) -> Response:
     if session.bench.job and session.bench.job.running:
         raise RankvizError("An evaluation is using the cache. Stop it first.")
     session.close_album()
     storage.clear_cache(session.workspace)
+    return _after_forgetting(session, "The cache is cleared.")
+
+
+def _after_forgetting(session: Session, outcome: str) -> Response:
     with session.lock:
-        return state(session)
+        session.forgettings += 1
+        session.notice = None
+        answer = state(session) | {"outcome": printable(outcome)}
+    return Response(msgspec.json.encode(answer), 200, _CLEARING, "application/json")
+
+
+@endpoint("query", locks=False, visitors=True)
+def clear_browser_cache(session: Session) -> Response:
+    """Each browser asks once, since forgetting on the command line cannot reach it."""
+    return Response(b"{}", 200, _CLEARING, "application/json")

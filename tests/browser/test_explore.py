@@ -162,7 +162,7 @@ def test_dropped_photos_become_an_album_and_faces_are_set_apart(screen, sample, 
 
     screen.show_opener()
     files = [*portraits, tmp_path / "group.jpg", sample / "rocket-01.jpg"]
-    screen.do("open_upload", lambda: screen.drop("#opener", *files))
+    screen.do("open_drop", lambda: screen.drop("#opener", *files))
     screen.do("use_preset", page.locator("#presets button").filter(has_text=re.compile("^age", re.I)).click)
     screen.wait_for_work()
     expect(page.locator("[data-view=faces]")).to_have_attribute("aria-pressed", "true")

@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rankviz import Progress
+from rankviz.album.scratch import scratch_folders
 from rankviz.ui.space import write_space
 
 from .conftest import Screen
@@ -30,6 +31,8 @@ def space(cats, tmp_path, clip_workspace):
         addresses = (re.search(r"http://\S+", line) for line in server.stdout)
         yield SimpleNamespace(address=next(filter(None, addresses)).group())
         server.terminate()
+        server.communicate(timeout=60)
+    assert not scratch_folders(clip_workspace.cache)  # its home, with all that its visitors added
 
 
 def test_two_visitors_cannot_see_each_others_photos(browser, space, sample):

@@ -2,10 +2,12 @@
 
 import { $, chooseFiles, el, icon, toast } from "./dom.js";
 import { acceptDrops } from "./drag.js";
-import { act, ask, upload, watch } from "./server.js";
+import { copyDropped, startDropped } from "./dropped.js";
+import { act, ask, watch } from "./server.js";
 import { counted, number, partlySorted } from "./words.js";
 
 export const PHOTO_TYPES = "image/*,.heic,.heif";
+const SKIPPED_LISTED = 500;
 
 async function open(action, body) {
   $("#opener").inert = true;
@@ -15,12 +17,13 @@ async function open(action, body) {
 }
 
 async function openDropped(files) {
-  if (!files.length || !(await act("begin_upload"))) return;
-  for (const [index, file] of files.entries()) {
-    toast(`Copying ${number(index + 1)} of ${counted(files.length, "photo")}`);
-    await upload("photo", file);
-  }
-  await open("open_upload");
+  if (!files.length) return toast("There are no files in what was dropped.");
+  const { drop, reasons } = await copyDropped(files);
+  if (drop) await open("open_drop", { drop });
+  else if (reasons.length) {
+    const listed = reasons.slice(0, SKIPPED_LISTED).map(([name, reason]) => ({ name, reason }));
+    drawSkipped({ files: listed, more: reasons.length - listed.length });
+  } else toast("No album was opened: the photos did not all arrive.", { error: true });
 }
 
 async function browse(path) {
@@ -42,6 +45,12 @@ async function browse(path) {
 function showFolders(shown) {
   $("#folders").hidden = !shown;
   $("#browse").setAttribute("aria-expanded", shown);
+}
+
+function clearOpener() {
+  $("#folder").value = "";
+  showFolders(false);
+  for (const list of ["#folders", "#skipped"]) $(list).replaceChildren();
 }
 
 function drawAlbum({ album, notice }) {
@@ -82,8 +91,7 @@ function drawRecent({ recent, hosted }) {
   );
 }
 
-async function showSkipped() {
-  const skipped = await ask("skipped");
+function drawSkipped(skipped) {
   if (!skipped) return;
   $("#skipped").replaceChildren(
     skipped.videos ? el("div", {}, el("b", {}, counted(skipped.videos, "video")), el("span", { className: "muted" }, "only photos are sorted")) : "",
@@ -102,11 +110,13 @@ export function startAlbums() {
   };
   $("#browse").onclick = () => ($("#folders").hidden ? browse($("#folder").value) : showFolders(false));
   $("#open-sample").onclick = () => open("open_sample");
-  $("#choose-photos").onclick = () => chooseFiles({ accept: PHOTO_TYPES, multiple: true }, openDropped);
+  $("#choose-photos").onclick = () => chooseFiles({ accept: `${PHOTO_TYPES},.xmp`, multiple: true }, openDropped);
   $("#album-button").onclick = () => $("#album-dialog").showModal();
-  $("#show-skipped").onclick = showSkipped;
+  $("#show-skipped").onclick = async () => drawSkipped(await ask("skipped"));
   acceptDrops($("#opener"), { onFiles: openDropped });
   watch(({ album, notice }) => [album, notice], drawAlbum);
   watch((state) => state.hosted ?? null, drawHosted);
   watch((state) => state.recent, drawRecent);
+  watch((state) => state.forgettings, ({ forgettings }) => forgettings && clearOpener());
+  startDropped((drop) => open("open_drop", { drop }));
 }

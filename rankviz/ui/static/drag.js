@@ -14,22 +14,30 @@ export function makeDraggable(node, currentPhoto) {
   });
 }
 
-async function filesUnder(entry) {
-  if (entry.name.startsWith(".")) return [];
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+/** Each file has its path within the drop as `droppedAs`. */
+async function filesUnder(entry, droppedAs) {
+  if (entry.isFile) return [Object.assign(await new Promise((resolve, reject) => entry.file(resolve, reject)), { droppedAs })];
   const reader = entry.createReader();
-  const files = [];
+  const found = [];
   for (;;) {
     const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (!batch.length) return files;
-    for (const child of batch) files.push(...(await filesUnder(child)));
+    if (!batch.length) return found.flat();
+    for (const child of batch) if (!child.name.startsWith(".")) found.push(await filesUnder(child, `${droppedAs}/${child.name}`));
   }
 }
 
 async function droppedFiles(transfer) {
   const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   if (!entries.some((entry) => entry.isDirectory)) return [...transfer.files];
-  return (await Promise.all(entries.map(filesUnder))).flat();
+  // Two cards both have a DCIM.
+  const taken = new Set();
+  const ownName = ({ name, isDirectory }) => {
+    let free = name;
+    for (let copy = 2; isDirectory && taken.has(free.toLowerCase()); copy++) free = `${name} (${copy})`;
+    taken.add(free.toLowerCase());
+    return free;
+  };
+  return (await Promise.all(entries.map((entry) => filesUnder(entry, ownName(entry))))).flat();
 }
 
 export function acceptDrops(node, { onPhoto, onFiles, onHover }) {
@@ -46,7 +54,7 @@ export function acceptDrops(node, { onPhoto, onFiles, onHover }) {
     if (!wanted(event)) return;
     event.preventDefault();
     if (carried) onPhoto(carried, event);
-    else onFiles(await droppedFiles(event.dataTransfer));
+    else await droppedFiles(event.dataTransfer).then(onFiles, (error) => toast(`Nothing was copied. ${error.message}`, { error: true }));
   });
 }
 

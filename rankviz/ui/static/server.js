@@ -1,6 +1,7 @@
 // Talking to the server, which holds all state. The page only draws the latest copy of it.
 
-import { $, dropErrorToast, toast } from "./dom.js";
+import { $, $$, dropErrorToast, toast } from "./dom.js";
+import { HeldPictures } from "./held.js";
 
 const BUSY_POLL_MS = 600;
 const IDLE_POLL_MS = 2000; // for what another tab or another program has changed
@@ -16,15 +17,28 @@ export const url = (route, query = {}) => {
   const given = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
   return `/rv/api/${route}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
 };
-export const thumbnailUrl = (photo) => url(`thumbnail/${photo.id}`, { face: photo.face });
-export const largeUrl = (photo) => url(`large/${photo.id}`);
+
+const [thumbnails, largePictures] = [new HeldPictures(600), new HeldPictures(8)];
+const pictureUrl = (route, query) => url(route, { ...query, forgettings: state?.forgettings || null });
+export const thumbnailUrl = (photo) => thumbnails.hold(pictureUrl(`thumbnail/${photo.id}`, { face: photo.face }));
+export const largeUrl = (photo) => largePictures.hold(pictureUrl(`large/${photo.id}`));
+
+/** Whatever is drawn again asks the server, which no longer has what was forgotten. */
+function letGoOfPictures({ album }) {
+  thumbnails.clear();
+  largePictures.clear();
+  for (const image of $$(album ? ":is(dialog:not([open]), #point-preview) img" : "img")) image.removeAttribute("src");
+  for (const watcher of watchers) watcher.drawn = undefined;
+}
+
+const refusal = (message, status) => Object.assign(new Error(message), { status });
 
 async function request(address, options) {
   const response = await fetch(address, options).catch(() => {
     throw new Error("rankviz is not answering. Is it still running?");
   });
   const body = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(body.error ?? `The request failed (${response.status}).`);
+  if (!response.ok) throw refusal(body.error ?? `The request failed (${response.status}).`, response.status);
   return body;
 }
 
@@ -44,6 +58,7 @@ export function watch(pick, draw) {
 }
 
 function accept(next) {
+  if (state && state.forgettings !== next.forgettings) letGoOfPictures(next);
   state = next;
   for (const watcher of watchers) {
     const part = JSON.stringify(watcher.pick(state));
@@ -103,9 +118,10 @@ export function act(action, body = {}, onRefusal = report) {
 /** For an action that has an answer of its own, and leaves Explore's state alone. */
 export const send = (action, body = {}) => request(url(`do/${action}`), posting(body)).catch(report);
 
-export async function upload(kind, file, query = {}) {
+export async function upload(kind, file, query = {}, onRefusal = report) {
   if (file.size > state.upload_limit) {
-    return report(new Error(`${file.name} is larger than the limit of ${state.upload_limit / 1e6} MB.`));
+    onRefusal(refusal(`${file.name} is larger than the limit of ${state.upload_limit / 1e6} MB.`, 413));
+    return null;
   }
-  return change(url(`upload/${kind}`, { name: file.name, ...query }), { method: "POST", body: file });
+  return change(url(`upload/${kind}`, { name: file.name, ...query }), { method: "POST", body: file }, onRefusal);
 }

@@ -4,31 +4,37 @@ import { $, el } from "./dom.js";
 import { act, ask } from "./server.js";
 import { counted, number } from "./words.js";
 
+const CLEARED_KEY = "rankviz.browser-cache-cleared";
+
 function size(bytes) {
   if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
   return bytes >= 1e6 ? `${number(bytes / 1e6)} MB` : `${number(bytes / 1e3)} kB`;
 }
 
 function askFirst(question, answer, action, body) {
+  $("#storage-outcome").textContent = "";
   $("#storage-question").textContent = question;
   $("#storage-confirm").hidden = false;
   $("#storage-yes").textContent = answer;
   $("#storage-yes").onclick = async () => {
     $("#storage-confirm").hidden = true;
-    await act(action, body);
+    $("#storage-question").textContent = "";
+    $("#storage-outcome").textContent = (await act(action, body))?.outcome ?? "";
     drawStorage();
   };
   $("#storage-no").focus();
 }
 
-function albumRow({ name, path, photos, dropped }) {
-  const loss = dropped
-    ? "This album was dropped here, so rankviz’s copies of its photos are deleted too."
-    : "Its index, thumbnails and faces are deleted, with those of albums inside it. Your photos, axes and marks stay.";
-  const onclick = () => askFirst(`Forget “${name}”? ${loss}`, dropped ? "Delete the copies" : "Forget it", "forget_album", { folder: path });
+function albumRow({ name, path, photos, dropped, examples, in_reach }) {
+  const title = examples ? "Photos dropped on an axis’s ends" : name;
+  const question = dropped
+    ? `Forget “${title}”? These photos were dropped here, so rankviz’s copies of them are deleted too.`
+    : `Forget “${title}”, at ${path}? Its index, thumbnails and faces are deleted, with those of albums inside it. Your photos, axes and marks stay.`;
+  const onclick = () => askFirst(question, dropped ? "Delete the copies" : "Forget it", "forget_album", { folder: path });
+  const facts = [(photos || !dropped) && counted(photos, "photo"), !in_reach && "out of reach", dropped ? "copies kept by rankviz" : path];
   return el("div", { title: path },
-    el("b", {}, name), el("span", { className: "muted grow" }, counted(photos, "photo") + (dropped ? ", dropped" : "")),
-    el("button", { className: "small", "aria-label": `Forget ${name}`, onclick }, "Forget"));
+    el("div", { className: "about" }, el("b", {}, title), el("span", { className: "muted" }, facts.filter(Boolean).join(" · "))),
+    el("button", { className: "small", "aria-label": `Forget ${title}${dropped ? "" : `, at ${path}`}`, onclick }, "Forget"));
 }
 
 async function drawStorage() {
@@ -40,11 +46,17 @@ async function drawStorage() {
   $("#storage-albums").replaceChildren(...(stored.albums.length ? stored.albums.map(albumRow) : [el("p", { className: "muted" }, "None.")]));
 }
 
+async function clearBrowserCacheOnce() {
+  if (!localStorage.getItem(CLEARED_KEY) && (await ask("clear_browser_cache"))) localStorage.setItem(CLEARED_KEY, "yes");
+}
+
 export function startStorage() {
+  clearBrowserCacheOnce();
   $("#show-storage").onclick = async () => {
     await drawStorage();
     $("#album-dialog").close();
     $("#storage-confirm").hidden = true;
+    $("#storage-outcome").textContent = "";
     $("#storage-dialog").showModal();
   };
   $("#storage-no").onclick = () => ($("#storage-confirm").hidden = true);
