@@ -167,13 +167,13 @@ def test_a_sweep_takes_even_steps_from_low_to_high(tmp_path, monkeypatch, format
 def test_no_picture_replaces_an_original_and_a_cancelled_one_leaves_nothing(tmp_path):
     shots = graded(tmp_path, 3)
     (link := tmp_path / "link").symlink_to(tmp_path)
-    strip = Strip("t", "low", "high", [(50, NOISE)], [shots[0].file])
+    strip = Strip("t", "low", "high", [(50, NOISE)])
     saves = [
         lambda file, progress: write_contact_sheet(shots, "t", file, "png", progress),
         lambda file, progress: write_sweep(shots, "low", "high", file, "gif", progress),
     ]
     for save in (*saves, lambda file, _: strip.save(file)):
-        with pytest.raises(RankvizError, match="one of the photos"):
+        with pytest.raises(RankvizError, match="one of your photos"):
             save(link / "a.png", Progress())
     for save in saves:
         progress = Progress(lambda status: status.done and progress.cancel())  # noqa: B023

@@ -41,7 +41,7 @@ def by_http(tqdm_class):
 )
 def test_a_download_counts_each_byte_once(monkeypatch, transfer, steps):
     monkeypatch.setattr(
-        "huggingface_hub.hf_hub_download", lambda *_, tqdm_class: transfer(tqdm_class) or "file"
+        "huggingface_hub.hf_hub_download", lambda *_, tqdm_class, **__: transfer(tqdm_class) or "file"
     )
     seen = []
     hub_file("nobody/nothing", "weights", progress=Progress(seen.append))

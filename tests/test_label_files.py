@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from rankviz import RankvizError
 from rankviz.photos.finder import PathFinder
-from rankviz.photos.label_file import parse_labels
+from rankviz.photos.label_file import given_labels, parse_labels
 
 CLEAN = [("été/a.jpg", 1.5), ("b, c.jpg", 20.0), ("d.jpg", -3.25)]
 
@@ -41,6 +41,7 @@ def test_a_file_as_spreadsheets_save_it(delimiter, decimal, encoding, newline, t
         (["1.234,5", "7"], [1234.5, 7]),
         (["1 234,5", "1e2"], [1234.5, 100]),
         (["1,234,567", "1,200", "3"], [1234567, 1200, 3]),
+        (["１２．５", "－３", "１，２００．５"], [12.5, -3, 1200.5]),
         (["1.234", "3"], [1.234, 3]),
     ],
 )
@@ -95,5 +96,9 @@ def test_test_rows_do_not_shape_the_axis(album, greys):
     ],
 )
 def test_a_label_reaches_only_the_photo_that_it_names(typed, expected):
-    found = PathFinder((), ["2021/a.jpg", "b.jpg"], "/photos/").find_all(typed)
-    assert found == [path and f"/photos/{path}" for path in expected]
+    finder = PathFinder((), ["2021/a.jpg", "b.jpg"], "/photos/")
+    labels = given_labels(dict.fromkeys(typed, 1), finder.find, finder.under_another_root)
+    assert [row.path for row in labels.rows] == [
+        f"/photos/{path}" for path in dict.fromkeys(expected) if path
+    ]
+    assert labels.missing.count == expected.count(None)

@@ -175,7 +175,7 @@ def test_a_selection_keeps_its_ranks_and_never_replaces_an_original(album, greys
     assert levels(ranking.select(between=(50, 100), spread=2).paths) == [120, 234]
     assert ranking.select(top=2).positions.tolist() == [38, 39]
     assert np.bincount(ranking.select().stars()).tolist() == [0, 8, 12, 12, 6, 2]
-    with pytest.raises(RankvizError, match="one of the album's photos"):
+    with pytest.raises(RankvizError, match="one of your photos"):
         ranking.select().to_csv(greys / "0.png")
     with pytest.raises(RankvizError, match="outside it"):
         ranking.select().to_folder(greys / "best")

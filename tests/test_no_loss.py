@@ -142,5 +142,5 @@ def test_a_cull_from_the_command_line_leaves_the_originals_as_they_were(
     assert Image.open(tmp_path / "best.gif").n_frames == 5
     for rated in (few_samples, tmp_path / "best"):
         assert len(run(capsys, "rank", rated, "--axis", "quality", "--min-stars", "5")[1]) == 1
-    assert "album's photos" in run(capsys, *cull, "--strip", few_samples / "chelsea-01.jpg", "--overwrite")[0]
+    assert "your photos" in run(capsys, *cull, "--strip", few_samples / "chelsea-01.jpg", "--overwrite")[0]
     assert {file: file.read_bytes() for file in few_samples.glob("*.jpg")} == before

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -19,7 +19,6 @@ from rankviz.album.gathering import Gatherer, LabelSource, PhotoName, fitted_lab
 from rankviz.album.pictures import Pictures, is_id
 from rankviz.album.ranking import RankedPhoto, Ranking, Scorer, view_of
 from rankviz.album.refiner import Refiner
-from rankviz.album.search import nearest
 from rankviz.album.stacks import find_stacks
 from rankviz.album.vectors import Vectors
 from rankviz.album.workspace import Workspace
@@ -64,6 +63,7 @@ class Album:
         """Indexes what is new, unless `index` is False. Nothing is ever written inside the folder."""
         album = cls(as_folder(folder), workspace or Workspace.default(), load_encoder(encoder), exact)
         album.place = place_for(ray)
+        album.encoder.keep_key_in(album.workspace.settings)
         if index:
             album.index(progress)
         return album
@@ -278,6 +278,11 @@ class Album:
                 f"This axis was made with the encoder {axis.encoder}, and the album is open with "
                 f"{self.encoder.name}. Open the album with --encoder {axis.encoder}, or make the axis again."
             )
+        if not self.encoder.has_signature(axis.signature):
+            raise RankvizError(
+                f"The encoder {axis.encoder} has changed since this axis was made. "
+                "Put it back as it was, or make the axis again."
+            )
         return axis
 
     def preset(self, name: str) -> Axis:
@@ -288,13 +293,12 @@ class Album:
         else:
             start = self.gatherer.start_from_prompts(preset)
         evidence = Evidence(start=start, view=preset.view)
-        return Axis(
-            self.encoder.name, start.direction, evidence, preset.name, preset.low_name, preset.high_name
-        )
+        names = preset.name, preset.low_name, preset.high_name
+        return Axis(self.encoder.name, start.direction, evidence, *names, signature=self.encoder.signature)
 
     def fit(self, evidence: Evidence, like: Axis | None = None) -> Axis:
         """The axis that the evidence points to. It has the name of `like` as far as that is still true."""
-        axis = self.fitter.axis(self.encoder.name, evidence)
+        axis = self.fitter.axis(self.encoder, evidence)
         return axis.succeeding(like) if like else axis
 
     def suggest_names(self, evidence: Evidence, count: int = 3) -> list[tuple[str, str]]:
@@ -346,14 +350,15 @@ class Album:
 
     @again_after_repair
     def similar(self, photo: PhotoName, count: int = 48) -> list[RankedPhoto]:
-        """The photos most like this one, nearest first. Their score is the cosine."""
+        """The photos most like this one, nearest first. Their score is the cosine.
+
+        Their percentile is their place in the whole album, ordered by that score.
+        """
         example, catalog = self.example(photo), self.catalog
         vectors = catalog.vectors(self.encoder, "photo", self.exact)
-        if not len(vectors):
-            return []
-        cosines, rows = nearest(example.vector[None], vectors.matrix, count + 1)
-        found = Ranking(catalog, vectors, None, rows[0], cosines[0])
-        return [neighbour for neighbour in found if neighbour.id != example.id][:count]
+        ranking = Ranking.of(catalog, vectors, lambda _: vectors.times(example.vector))
+        others = (neighbour for neighbour in reversed(ranking) if neighbour.id != example.id)
+        return list(islice(others, max(count, 0)))
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from rankviz.axes.evidence import Evidence, View, stacked
 from rankviz.axes.naming import weigh
 from rankviz.axes.population import MOST_ROWS, Population
 from rankviz.axes.prompts import name_axis
+from rankviz.encoders import Encoder
 
 _one_at_a_time = threading.Lock()  # BLAS uses every core, and crawls when several visitors compete
 
@@ -43,10 +44,12 @@ class Fitter:
                 self._last = last = evidence, population, estimator.fit(observations, population)
         return last[2]
 
-    def axis(self, encoder: str, evidence: Evidence) -> Axis:
+    def axis(self, encoder: Encoder, evidence: Evidence) -> Axis:
         fitted = self.posterior(evidence)
         ends, balance = weigh(evidence, fitted.direction, self._gatherer.vocabulary, fitted.population)
-        return Axis(encoder, fitted.direction, evidence, "", *ends, balance=balance)
+        return Axis(
+            encoder.name, fitted.direction, evidence, "", *ends, balance=balance, signature=encoder.signature
+        )
 
     def suggest_names(self, evidence: Evidence, count: int) -> list[tuple[str, str]]:
         low, high, vocabulary = stacked(evidence.low), stacked(evidence.high), self._gatherer.vocabulary

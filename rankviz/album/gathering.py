@@ -18,10 +18,11 @@ from rankviz.axes.labels import ranks, summarise_labels
 from rankviz.axes.presets import Preset
 from rankviz.axes.prompts import prompt_direction, vocabulary_directions
 from rankviz.encoders import Encoder
-from rankviz.errors import RankvizError, printable, some_of
+from rankviz.errors import RankvizError, again_after_repair, printable, some_of
 from rankviz.jobs import Progress
 from rankviz.photos.files import pasted_path
 from rankviz.photos.finder import PathFinder
+from rankviz.photos.label_tally import LeftOut
 
 MAX_PROMPT = 300
 _TEXTS_REMEMBERED = 64
@@ -149,6 +150,7 @@ class Gatherer:
             raise RankvizError(f"{os.path.basename(file)} cannot be used: {single.skipped[file]}.")
         return single, 0
 
+    @again_after_repair
     def _indexed(self, store: Store, files: list[str], view: View, progress: Progress) -> Catalog:
         prefix = os.path.join(self._folder, "")
         catalog = Catalog.of_files(store, files)
@@ -165,36 +167,25 @@ class Gatherer:
 
     def labels(self, source: LabelSource, view: View, progress: Progress) -> Labels:
         """Rows marked as test are left out, so that they can judge the axis."""
-        from rankviz.photos.label_file import LabelFile, LabelRow, parse_labels, read_label_file
+        from rankviz.photos.label_file import given_labels, parse_labels, read_label_file
 
         if isinstance(source, Mapping):
-            rows = [LabelRow(os.fspath(path), float(label)) for path, label in source.items()]
-            unusable = {row.path: "no label" for row in rows if not np.isfinite(row.label)}
-            table = LabelFile("labels", [row for row in rows if row.path not in unusable], unusable)
             finder = self._finder(self._folder, Path.cwd())
+            table = given_labels(source, finder.find, finder.under_another_root)
         elif isinstance(source, tuple):
             # A browser does not say where the file lay. It is usually in the album, or just above it.
-            table = parse_labels(source[1], source[0])
             finder = self._finder(self._folder, *self._folder.parents[:2])
+            table = parse_labels(source[1], source[0], finder.find, finder.under_another_root)
         else:
-            table, finder = read_label_file(source), self._finder(Path(source).resolve().parent, self._folder)
+            finder = self._finder(Path(source).resolve().parent, self._folder)
+            table = read_label_file(source, finder.find, finder.under_another_root)
         rows = [row for row in table.rows if row.split != "test"]
-        file_of = dict(
-            zip(
-                paths := [*(row.path for row in table.rows), *table.unusable],
-                finder.find_all(paths),
-                strict=True,
-            )
-        )
-        files = [file_of[row.path] for row in rows]
-        vector_of, left_out = self._vectors_of(list(filter(None, files)), view, progress)
-        usable = [
-            (*vector_of[file], row.label) for row, file in zip(rows, files, strict=True) if file in vector_of
-        ]
+        vector_of, unseen = self._vectors_of([row.path for row in rows], view, progress)
+        usable = [(*vector_of[row.path], row.label) for row in rows if row.path in vector_of]
         notes = _notes(
-            ("not found", [row.path for row, file in zip(rows, files, strict=True) if file is None]),
-            ("with no usable label", [f"{path} ({why})" for path, why in table.unusable.items()]),
-            ("unreadable" if view == "photo" else "unreadable or with no face", left_out),
+            ("not found", table.missing),
+            ("with no usable label", table.unusable),
+            ("unreadable" if view == "photo" else "unreadable or with no face", unseen),
         )
         if len(usable) < 2:
             reasons = " ".join(notes) or "Rows marked as test are not used."
@@ -205,11 +196,11 @@ class Gatherer:
         labels = fitted_labels(
             printable(table.name), ends, view, contents, np.stack(vectors), np.array(values)
         )
-        return replace(labels, notes=notes)
+        return replace(labels, notes=(*notes, *filter(None, [table.repeats_note])))
 
     def _vectors_of(
         self, files: list[str], view: View, progress: Progress
-    ) -> tuple[dict[str, tuple[bytes, np.ndarray]], list[str]]:
+    ) -> tuple[dict[str, tuple[bytes, np.ndarray]], LeftOut]:
         """Each file's content and vector, and the names of the files that have none."""
         catalog = self._indexed(self._catalog().store, files, view, progress)
         vectors = catalog.vectors(self._encoder, view, self._exact)
@@ -218,7 +209,11 @@ class Gatherer:
             for row, photo in enumerate(vectors.owners.tolist())
             if vectors.faces[row] == 0
         }
-        return found, [os.path.basename(file) for file in dict.fromkeys(files) if file not in found]
+        unseen = LeftOut()
+        for file in files:
+            if file not in found:
+                unseen.add(os.path.basename(file))
+        return found, unseen
 
     def in_view(self, given: Evidence) -> tuple[Evidence, str]:
         """The evidence with all its photos seen in its view, and a note of those that cannot be."""
@@ -280,7 +275,5 @@ class Gatherer:
         return refitted
 
 
-def _notes(*groups: tuple[str, list[str]]) -> tuple[str, ...]:
-    return tuple(
-        printable(f"Left out {len(names):,} {why}: {some_of(names)}.") for why, names in groups if names
-    )
+def _notes(*groups: tuple[str, LeftOut]) -> tuple[str, ...]:
+    return tuple(printable(f"Left out {rows.count:,} {why}: {rows}.") for why, rows in groups if rows.count)

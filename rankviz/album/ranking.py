@@ -6,7 +6,7 @@ import functools
 import os
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
@@ -104,9 +104,17 @@ class Ranking:
         return len(self.rows)
 
     def __iter__(self) -> Iterator[RankedPhoto]:
-        return map(self.__getitem__, range(len(self)))
+        return (self[position] for position in range(len(self)))
 
-    def __getitem__(self, position: int) -> RankedPhoto:
+    @overload
+    def __getitem__(self, position: int) -> RankedPhoto: ...
+
+    @overload
+    def __getitem__(self, position: slice) -> list[RankedPhoto]: ...
+
+    def __getitem__(self, position: int | slice) -> RankedPhoto | list[RankedPhoto]:
+        if isinstance(position, slice):
+            return [self[at] for at in range(len(self))[position]]
         row = self.rows[position]
         photo, box = self.vectors.owners[row], self.vectors.boxes[row].tolist()
         return RankedPhoto(
@@ -258,8 +266,7 @@ class Ranking:
         pictures = Pictures(self.catalog.store)
         percentiles = np.linspace(0, 100, min(count, len(self))).tolist()
         tiles = [(p, pictures.tile(self.at(p).id, self.at(p).face, TILE)) for p in percentiles]
-        originals = [self.catalog.prefix + self.at(p).path for p in percentiles]
-        return Strip(*self.names, tiles, originals, self.scope)
+        return Strip(*self.names, tiles, self.scope)
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
         self.select().to_csv(file)

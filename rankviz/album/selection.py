@@ -19,7 +19,7 @@ from rankviz.export.scope import counted
 from rankviz.export.shot import KEPT_STARS, Outcome, Shot
 from rankviz.export.table import write_order
 from rankviz.jobs import Progress
-from rankviz.photos.files import OUR_EXPORT, pasted_path
+from rankviz.photos.files import pasted_path
 
 if TYPE_CHECKING:
     from rankviz.album.ranking import Ranking
@@ -129,15 +129,6 @@ class Selection:
             shots.append(Shot(file, photo.path, at + 1, percentiles[at], ratings[at], raw, picture, kept[at]))
         return shots
 
-    def check_destination(self, destination: Destination) -> None:
-        """No export takes the place of one of the album's photos."""
-        catalog = self.ranking.catalog
-        if isinstance(destination, str | os.PathLike) and os.path.isfile(destination):
-            path = os.path.realpath(destination).removeprefix(catalog.prefix).replace(os.sep, "/")
-            is_photo = catalog.photo_at(path) is not None and catalog.skipped.get(path) != OUR_EXPORT
-            if is_photo or path in catalog.listing.companions.values():
-                raise RankvizError(f"{destination} is one of the album's photos. Choose another name.")
-
     def write_csv(self, stream: IO[str], *, plain: bool = False) -> None:
         """`plain` is for a pipe: the same four columns, whatever part of the album this is."""
         columns = (
@@ -154,7 +145,6 @@ class Selection:
         write_order(stream, zip(ranks, self.paths, scores, percentiles, strict=True), {} if plain else more)
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
-        self.check_destination(file)
         self.write_csv(text := io.StringIO())
         with opened(file) as stream:
             stream.write(text.getvalue().encode(errors="surrogateescape"))
@@ -192,7 +182,6 @@ class Selection:
     ) -> Outcome:
         from rankviz.export.contact_sheet import write_contact_sheet
 
-        self.check_destination(file)
         name, low, high = self.ranking.names
         title = title or name or f"{low} → {high}"
         return write_contact_sheet(
@@ -204,7 +193,6 @@ class Selection:
     ) -> Outcome:
         from rankviz.export.sweep import write_sweep
 
-        self.check_destination(file)
         _, low, high = self.ranking.names
         return write_sweep(self.shots(), low, high, file, format, progress or Progress(), self.ranking.scope)
 

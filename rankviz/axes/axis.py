@@ -3,7 +3,6 @@
 import base64
 import os
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,6 +12,7 @@ from rankviz.axes.evidence import Ends, Evidence, Start, View, swapped_ends
 from rankviz.axes.head import Head
 from rankviz.axes.naming import Balance
 from rankviz.errors import RankvizError, printable
+from rankviz.export.destination import opened
 
 FORMAT = 1
 MAX_BYTES = 50_000_000
@@ -51,6 +51,7 @@ class Axis:
     high_name: str = "high"
     head: Head | None = field(default=None, repr=False)  # a trained model that scores in place of `vector`
     balance: Balance = field(default_factory=Balance, repr=False)
+    signature: str = field(default="", repr=False)  # of the encoder's weights; empty if unknown
 
     def __post_init__(self) -> None:
         start = self.evidence.start
@@ -113,7 +114,8 @@ class Axis:
         """The reverse order. It goes by its ends, since its name stood for the other way round."""
         head = self.head and replace(self.head, sign=-1 if self.head.sign > 0 else 1)
         low, high = swapped_ends(self.ends)
-        return Axis(self.encoder, -self.vector, self.evidence.swapped(), "", low, high, head, self.balance)
+        evidence = self.evidence.swapped()
+        return Axis(self.encoder, -self.vector, evidence, "", low, high, head, self.balance, self.signature)
 
     def to_json(self, *, with_labelled: bool = False) -> bytes:
         """It holds the example photos' names and vectors, and no folder or pixels.
@@ -151,7 +153,8 @@ class Axis:
             raise RankvizError("That axis file is damaged: its labels do not match its photos.")
 
     def save(self, file: str | os.PathLike[str]) -> None:
-        Path(file).write_bytes(self.to_json())
+        with opened(file) as stream:
+            stream.write(self.to_json())
 
     @staticmethod
     def load(file: str | os.PathLike[str]) -> "Axis":

@@ -50,13 +50,17 @@ def prepare() -> None:
     from rankviz.album.workspace import Workspace
     from rankviz.encoders.clip import ClipEncoder
     from rankviz.encoders.fast import IntegerModel
+    from rankviz.encoders.onnx_tower import OnnxTower
     from rankviz.encoders.table import load_encoder
 
     encoder = load_encoder()
     assert isinstance(encoder, ClipEncoder)
     with progress_on_stderr() as progress:
         encoder.download(progress)
-        verdict = IntegerModel(Workspace.default().cache).prepare(encoder.weights(), progress)
+        model = IntegerModel(Workspace.default().cache)
+        verdict = model.prepare(encoder.weights(), progress)
+        if verdict.passed:
+            OnnxTower(model.file)  # damage shows when it is loaded
     outcome = "is used" if verdict.passed else "is not used"
     say(f"{verdict.variant} {outcome}: {verdict.speed_up:.1f}x float32's speed, cosine {verdict.cosine:.4f}.")
 

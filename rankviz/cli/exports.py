@@ -12,7 +12,7 @@ import typer
 
 from rankviz.cli.terminal import check_output, progress_on_stderr, say
 from rankviz.errors import RankvizError
-from rankviz.writing import replacing
+from rankviz.export.destination import opened
 
 if TYPE_CHECKING:
     from rankviz.album.selection import Selection
@@ -60,31 +60,32 @@ class Exports:
 
             picture_format(file.suffix)
 
-    def write(self, selection: Selection) -> None:
+    def write(self, selection: Selection) -> int:
+        """Does all that it can, and returns how many files were left out."""
         from rankviz.album.selection import STAR_CUTS
 
-        for file in self._files:
-            selection.check_destination(file)
         cuts = self.star_cuts or STAR_CUTS
-        embedded = cuts if self.stars else None
+        embedded, left_out = cuts if self.stars else None, 0
         with progress_on_stderr() as progress:
             if self.strip:
                 selection.ranking.strip().save(self.strip)
             if self.csv:
                 selection.to_csv(self.csv)
             if self.contact_sheet:
-                _report(selection.to_contact_sheet(self.contact_sheet, progress=progress), "thumbnails")
+                outcome = selection.to_contact_sheet(self.contact_sheet, progress=progress)
+                left_out += _report(outcome, "thumbnails")
             if self.sweep:
-                _report(selection.to_sweep(self.sweep, progress=progress), "frames")
+                left_out += _report(selection.to_sweep(self.sweep, progress=progress), "frames")
             if self.copies:
-                _report(selection.to_folder(self.copies, embedded, self.replace_ratings, progress), "copies")
+                outcome = selection.to_folder(self.copies, embedded, self.replace_ratings, progress)
+                left_out += _report(outcome, "copies")
             if self.zip:
-                with replacing(self.zip) as stream:
-                    _report(selection.to_zip(stream, embedded, self.replace_ratings, progress), "copies")
-        if self.xmp:
-            self._sidecars(selection, cuts)
+                with opened(self.zip) as stream:
+                    outcome = selection.to_zip(stream, embedded, self.replace_ratings, progress)
+                left_out += _report(outcome, "copies")
+        return left_out + (self._sidecars(selection, cuts) if self.xmp else 0)
 
-    def _sidecars(self, selection: Selection, cuts: tuple[float, ...]) -> None:
+    def _sidecars(self, selection: Selection, cuts: tuple[float, ...]) -> int:
         changes = selection.plan_sidecars(cuts, self.replace_ratings)
         for change in changes:
             if change.action != "same":
@@ -94,19 +95,20 @@ class Exports:
         counts = Counter(change.action for change in changes)
         say(f"Sidecars: {', '.join(f'{count:,} {_ACTIONS[action]}' for action, count in counts.items())}.")
         if not counts["create"] + counts["update"]:
-            return
+            return counts["unreadable"] if self.yes else 0
         if self.yes or (sys.stdin.isatty() and typer.confirm("Write them?", err=True)):
             with progress_on_stderr() as progress:
-                _report(selection.write_sidecars(changes, progress), "sidecars")
-        else:
-            say("Nothing was written. Add --yes to write them.")
+                return _report(selection.write_sidecars(changes, progress), "sidecars")
+        say("Nothing was written. Add --yes to write them.")
+        return 0
 
 
 def _stars(rating: int | None) -> str:
     return "unrated" if not rating else "rejected" if rating < 0 else "★" * rating
 
 
-def _report(outcome: Outcome, what: str) -> None:
+def _report(outcome: Outcome, what: str) -> int:
     for path, reason in outcome.problems.items():
         say(f"Left out {path}: {reason}")
     say(f"Wrote {outcome.written:,} {what}.")
+    return len(outcome.problems)

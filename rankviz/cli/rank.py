@@ -2,6 +2,7 @@
 
 import io
 import sys
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,6 +12,7 @@ from rankviz.cli.albums import report_skipped
 from rankviz.cli.exports import Exports
 from rankviz.cli.terminal import EncoderName, Exact, Folder, Overwrite, Ray, progress_on_stderr, say
 from rankviz.errors import RankvizError, some_of
+from rankviz.export.scope import counted
 
 app = typer.Typer()
 Range = tuple[float, float]
@@ -122,9 +124,14 @@ def rank(
     selection = ranking.select(between=between, top=top, spread=spread, paths=paths, best_first=best_first)
     for note in selection.notes():
         say(note)
-    exports.write(selection)
-    if exports.any and sys.stdout.isatty():  # thousands of rows would bury what was written
-        return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    selection.write_csv(sys.stdout, plain=True)
+    left_out = exports.write(selection)
+    if not (exports.any and sys.stdout.isatty()):  # thousands of rows would bury what was written
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+        # A reader that has had enough, such as `head`, does not make the export whole.
+        with suppress(BrokenPipeError) if left_out else nullcontext():
+            selection.write_csv(sys.stdout, plain=True)
+    if left_out:
+        raise RankvizError(
+            f"The export is not complete: it left out {counted(left_out, 'file')}, named above."
+        )

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from rankviz.errors import RankvizError, printable
+from rankviz.export.destination import refuse_photo
 from rankviz.jobs import Progress, Status
 
 Folder = Annotated[str, typer.Argument(metavar="FOLDER", help="The photos; subfolders are included.")]
@@ -72,5 +73,6 @@ def check_output(file: Path | None, overwrite: bool) -> None:
         return
     if not file.resolve().parent.is_dir():
         raise RankvizError(f"There is no folder {file.parent} to write {file.name} in.")
+    refuse_photo(file)
     if file.is_file() and file.stat().st_size and not overwrite:
         raise RankvizError(f"{file} exists. Choose another name, or add --overwrite.")

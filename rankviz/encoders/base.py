@@ -17,6 +17,8 @@ from rankviz.jobs import Cancelled, Progress
 if TYPE_CHECKING:
     from PIL import Image
 
+    from rankviz.album.workspace import Settings
+
 # A variant is a way to run an encoder. Vectors of two variants are close, but one ranking never mixes them.
 EXACT = "exact"  # a full decode, the model's own preprocessing, float32
 REDUCED = "reduced"  # a reduced decode, float32
@@ -61,13 +63,26 @@ class Encoder:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """To another process it travels unloaded, and loads once there."""
+        key = self.key  # worked out first, so that it travels too
         settings = {name: value for name, value in vars(self).items() if name not in _LOADED}
-        return _revived, (type(self), self.key, settings)
+        return _revived, (type(self), key, settings)
 
     @property
     def key(self) -> str:
         """Names the weights in the store: it changes whenever the vectors would."""
         return self.name
+
+    @property
+    def signature(self) -> str:
+        """What an axis keeps, to know these weights again on any machine."""
+        return self.key
+
+    def has_signature(self, signature: str) -> bool:
+        """An empty one, as of a bare vector, is taken on trust."""
+        return not signature or signature == self.signature
+
+    def keep_key_in(self, settings: Settings) -> None:
+        """For an encoder whose key has to be remembered from one run to the next."""
 
     @property
     def short_side(self) -> int | None:
@@ -108,7 +123,7 @@ class Encoder:
         raise RankvizError(f"{self.name} reads only images, so prompts are off. Use photos or labels.")
 
 
-_LOADED = ("_lock", "_towers", "_embed_text")
+_LOADED = ("_lock", "_towers", "_embed_text", "_settings")
 _last_revived: dict[str, Encoder] = {}
 
 

@@ -3,27 +3,39 @@
 from __future__ import annotations
 
 import functools
+import json
 import os
 import pkgutil
 import runpy
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile
 
 import numpy as np
 import xxhash
 
 from rankviz.encoders.base import Encoder, Network, Tower, unit
+from rankviz.encoders.weights import is_whole_safetensors
 from rankviz.errors import RankvizError, explain
 from rankviz.photos.finder import PathFinder
+from rankviz.reading import plain_file
 
 if TYPE_CHECKING:
     from PIL import Image
 
+    from rankviz.album.workspace import Settings
+
+_SIGNATURE_WIDTH = 16
+_ROUNDING = 0.003  # how far a unit vector moves with the device, the thread count or float16
+
 
 class FunctionEncoder(Encoder):
     """`function` maps a list of upright RGB PIL images to an (n, d) array or tensor."""
+
+    _settings: Settings | None = None
 
     def __init__(self, name: str, function: Callable[[list[Image.Image]], Any] | str) -> None:
         super().__init__(name)
@@ -44,13 +56,43 @@ class FunctionEncoder(Encoder):
             ) from error
 
     @functools.cached_property
-    def key(self) -> str:
+    def _answers(self) -> np.ndarray:
         """A function can change under the same name, so it is known by what it answers."""
         from rankviz.photos.sample import varied_crops
 
         probes = varied_crops(2)
-        answers = self.embed([probes[0], probes[1].resize((320, 200))])
-        return f"{self.name}#{xxhash.xxh3_64_hexdigest(answers.astype(np.float16).tobytes())}"
+        return self.embed([probes[0], probes[1].resize((320, 200))])
+
+    @functools.cached_property
+    def signature(self) -> str:
+        """A few numbers rather than a hash, since they have to be compared with a tolerance."""
+        directions = np.random.RandomState(0).standard_normal((self._answers.shape[1], _SIGNATURE_WIDTH))
+        return " ".join(f"{number:.5f}" for number in (self._answers @ directions).flat)
+
+    def has_signature(self, signature: str) -> bool:
+        with suppress(ValueError):
+            theirs, ours = (np.array(text.split(), float) for text in (signature, self.signature))
+            return bool(np.sqrt(np.mean((theirs - ours) ** 2)) < _ROUNDING)
+        return not signature
+
+    def keep_key_in(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @functools.cached_property
+    def key(self) -> str:
+        """That of the first run that gave these answers, give or take rounding."""
+        fresh = f"{self.name}#{xxhash.xxh3_64_hexdigest(self._answers.astype(np.float16).tobytes())}"
+        if self._settings is None:
+            return fresh
+        setting = f"encoder.{xxhash.xxh3_64_hexdigest(os.fsencode(self.name))}"
+        known: dict[str, str] = json.loads(self._settings.get(setting) or "{}")
+        for suffix, signature in known.items():
+            if self.has_signature(signature):
+                return self.name + suffix
+        self._settings.put(
+            setting, json.dumps(known | {fresh.removeprefix(self.name): self.signature}).encode()
+        )
+        return fresh
 
     def tower(self, variant: str, cache: Path) -> Tower:
         return self
@@ -95,7 +137,7 @@ class StoredEmbeddings(Encoder):
         try:
             with np.load(self._file) as stored:
                 paths, vectors = stored["path"].astype(str).tolist(), unit(stored["embedding"])
-        except (KeyError, ValueError, TypeError, EOFError) as error:
+        except (KeyError, ValueError, TypeError, EOFError, BadZipFile) as error:
             raise RankvizError(
                 f"{self._file} must be an .npz with the arrays path and embedding ({error})."
             ) from None
@@ -129,12 +171,22 @@ class TunedEncoder(Encoder):
     def key(self) -> str:
         return f"{self.name}#{os.stat(self._file).st_mtime_ns}"
 
+    @functools.cached_property
+    def signature(self) -> str:
+        """By its bytes, since a copy of the file has another time."""
+        return xxhash.xxh3_64_hexdigest(np.memmap(self._whole_file(), np.uint8, "r").data)
+
+    def _whole_file(self) -> Path:
+        if not is_whole_safetensors(file := plain_file(self._file)):
+            raise RankvizError(f"{file} is damaged. Run its evaluation again, to train it afresh.")
+        return file
+
     def network(self, untrained_seed: int | None = None) -> Network:
         from safetensors import safe_open
 
         from rankviz.encoders.torch_tower import Projected, resize_then_crop
 
-        with safe_open(self._file, "pt") as stored:
+        with safe_open(self._whole_file(), "pt") as stored:
             about, state = stored.metadata(), {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
         if about["base"].startswith("python:"):
             raise RankvizError(f"{self._file} was not written by rankviz.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import platform
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -64,10 +65,11 @@ class IntegerModel:
         self._verdict_file = self.file.with_suffix(".json")
 
     def verdict(self) -> Verdict | None:
-        """None until it is prepared."""
-        if not (self._verdict_file.exists() and self.file.exists()):
-            return None
-        return msgspec.json.decode(self._verdict_file.read_bytes(), type=Verdict)
+        """None until it is prepared, and if its record is damaged."""
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            if self.file.exists():
+                return msgspec.json.decode(self._verdict_file.read_bytes(), type=Verdict)
+        return None
 
     def prepare(self, weights: Path, progress: Progress, variant: str | None = None) -> Verdict:
         from filelock import FileLock

@@ -1,25 +1,48 @@
 """Model files from the Hugging Face Hub: fetched once, with progress, then read offline."""
 
+import functools
 import math
 import os
+import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from rankviz.encoders.weights import is_whole_safetensors
 from rankviz.errors import RankvizError
 from rankviz.jobs import Cancelled, Progress
+from rankviz.reading import ends_of
+
+_PICKLE = b"\x80"
 
 
 def hub_file(repository: str, *names: str, progress: Progress | None = None) -> Path:
-    """The first of `names` that the repository has."""
+    """The first of `names` that the repository has. A copy that is damaged is fetched again."""
     from huggingface_hub import try_to_load_from_cache
 
     for name in names:
         if isinstance(cached := try_to_load_from_cache(repository, name), str):
-            return Path(cached)
+            status = os.stat(cached)
+            if _is_whole(Path(cached), (status.st_size, status.st_mtime_ns)):
+                return Path(cached)
+            return _download(repository, (name,), progress or Progress(), damaged=cached)
     return _download(repository, names, progress or Progress())
 
 
-def _download(repository: str, names: tuple[str, ...], progress: Progress) -> Path:
+@functools.lru_cache
+def _is_whole(file: Path, _stamp: tuple[int, int]) -> bool:
+    if file.suffix == ".safetensors":
+        return is_whole_safetensors(file)
+    if file.suffix == ".json":
+        with suppress(msgspec.DecodeError):
+            return bool(msgspec.json.decode(file.read_bytes(), type=msgspec.Raw))
+        return False
+    return zipfile.is_zipfile(file) or ends_of(file, 1, 0)[0] == _PICKLE  # torch's two formats
+
+
+def _download(repository: str, names: tuple[str, ...], progress: Progress, damaged: str = "") -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
     from tqdm import tqdm
@@ -52,7 +75,7 @@ def _download(repository: str, names: tuple[str, ...], progress: Progress) -> Pa
     progress.begin("Downloading the model, once", unit="MB")
     for name in names:
         try:
-            return Path(hf_hub_download(repository, name, tqdm_class=Reporter))
+            return Path(hf_hub_download(repository, name, tqdm_class=Reporter, force_download=bool(damaged)))
         except RemoteEntryNotFoundError:
             continue
         except Cancelled:
@@ -60,6 +83,11 @@ def _download(repository: str, names: tuple[str, ...], progress: Progress) -> Pa
         except Exception as error:  # the client has many errors for a network that is down
             progress.check()
             cause = os.strerror(code) if (code := getattr(error, "errno", None)) else type(error).__name__
+            if damaged:
+                raise RankvizError(
+                    f"The model file {damaged} is damaged, and could not be downloaded again from "
+                    "Hugging Face. Check the connection and try again."
+                ) from error
             raise RankvizError(
                 f"Could not download {repository} from Hugging Face ({cause}). "
                 "A model is downloaded once; check the connection and try again."

@@ -73,7 +73,7 @@ class TorchTower:
     def __init__(self, network: Network, half: bool = False) -> None:
         self._network = network
         self._device = torch.device(best_device())
-        self._dtype = torch.float16 if half else torch.float32
+        self._half = half
         self._module = network.module.to(self._device).eval()
         self._one_at_a_time = threading.Lock()  # torch uses every core; other threads decode meanwhile
         self._fits = 256  # photos a pass; halved whenever the device runs out of memory
@@ -88,17 +88,21 @@ class TorchTower:
         with self._one_at_a_time:
             while True:
                 try:
-                    return unit(np.concatenate([self._forward(part) for part in pixels.split(self._fits)]))
+                    return unit(np.concatenate([self._vectors(part) for part in pixels.split(self._fits)]))
                 except RuntimeError as error:
                     if "out of memory" not in str(error) or self._fits == 1:
                         raise
                     self._fits = max(1, min(self._fits, len(pixels)) // 2)
 
-    def _forward(self, pixels: Any) -> np.ndarray:
-        half = self._dtype == torch.float16
+    def _vectors(self, pixels: Any) -> np.ndarray:
+        vectors = self._forward(pixels, self._half)
+        overflowed = self._half and not np.isfinite(vectors).all()
+        return self._forward(pixels, half=False) if overflowed else vectors
+
+    def _forward(self, pixels: Any, half: bool) -> np.ndarray:
         with (
             torch.inference_mode(),
-            torch.autocast(self._device.type, self._dtype if half else None, enabled=half),
+            torch.autocast(self._device.type, torch.float16 if half else None, enabled=half),
             torch.backends.cudnn.flags(enabled=True, allow_tf32=half),
         ):
             inputs = standardise(pixels.to(self._device, non_blocking=True), self._network)

@@ -106,4 +106,13 @@ def _describe(result: Result, fitted: Fitted, task: Task) -> None:
         cell = result.cell
         name = printable(f"{result.dataset} {cell.method} {cell.settings}".strip())
         low, high = (f"{end} {task.attribute}".strip() for end in ("low", "high"))
-        result.axis = Axis(task.encoder.name, direction, Evidence(), name, low, high, fitted.head)
+        result.axis = Axis(
+            task.encoder.name,
+            direction,
+            Evidence(),
+            name,
+            low,
+            high,
+            fitted.head,
+            signature=task.encoder.signature,
+        )

@@ -6,14 +6,15 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 import xxhash
 
-from rankviz import __version__
 from rankviz.album.workspace import Workspace
 from rankviz.cluster import Here
-from rankviz.encoders import Encoder
+from rankviz.encoders import Encoder, load_encoder
+from rankviz.encoders.weights import is_whole_safetensors
 from rankviz.errors import EXPECTED, explain
 from rankviz.evaluation.datasets import Dataset
 from rankviz.evaluation.methods import METHODS
@@ -35,17 +36,22 @@ class Suite:
         self.workspace, self.datasets, self.encoders = workspace, datasets, encoders
         self._place, self._preparer, self._preparing = place, Preparer(workspace, place), threading.RLock()
         self._fingerprint = functools.cache(_fingerprint)
+        for encoder in encoders.values():
+            encoder.keep_key_in(workspace.settings)
 
     def key(self, cell: Cell) -> str:
-        """Changes with the photos, the labels, the split, the weights and the settings."""
+        """Changes with the photos, the labels, the split, the weights, the settings and the method."""
         data = [
             self._fingerprint(self.datasets[spec])
             for spec in (cell.dataset, cell.options.get("source"))
             if spec
         ]
         options = {name: value for name, value in cell.options.items() if name != "source"}
+        if image := options.get("image"):
+            options["image"] += (trained := load_encoder(image)).key.removeprefix(trained.name)
+        methods = [cell.method, "linear"] if "source" in cell.options else [cell.method]
         what = [
-            __version__,
+            "+".join(dict.fromkeys(METHODS[method].version for method in methods)),
             data,
             self.encoders[cell.encoder].key,
             cell.method,
@@ -57,7 +63,12 @@ class Suite:
 
     def finished(self, cell: Cell) -> Result | None:
         result, folder = stored_result(self.workspace, self.key(cell)), self.datasets[cell.dataset].folder
+        if result and (file := self._weights_of(result)).exists() and not is_whole_safetensors(file):
+            return None
         return result and msgspec.structs.replace(result, cell=cell, folder=os.fsencode(folder))
+
+    def _weights_of(self, result: Result) -> Path:
+        return self.workspace.data / "models" / f"{result.key}.safetensors"
 
     def run(self, cells: Iterable[Cell], progress: Progress) -> Iterator[Result]:
         """A result for each cell. Here, each uses every core in turn; on a cluster, they run side by side."""
@@ -104,10 +115,11 @@ class Suite:
             score, prepared, progress, gpu_share=gpu_share, check=progress.check
         )
         if weights and result.axis:
-            file = self.workspace.data / "models" / f"{result.key}.safetensors"
+            file = self._weights_of(result)
             file.parent.mkdir(exist_ok=True)
             write_whole(file, weights)
-            result.axis = replace(result.axis, encoder=f"tuned:{file}")
+            tuned = load_encoder(f"tuned:{file}")
+            result.axis = replace(result.axis, encoder=tuned.name, signature=tuned.signature)
         store_result(self.workspace, result)
         return result
 

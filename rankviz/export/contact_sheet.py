@@ -57,7 +57,7 @@ def write_contact_sheet(
             progress.advance()
         return page
 
-    with opened(destination, (file for shot in shots for file in shot.originals)) as stream:
+    with opened(destination) as stream:
         if format == "PDF":
             each = _PAGE_COLUMNS * _PAGE_ROWS
             count = math.ceil(len(shots) / each)

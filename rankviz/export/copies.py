@@ -21,6 +21,7 @@ from rankviz.export.xmp_edit import with_our_rating
 from rankviz.jobs import Progress
 from rankviz.photos.files import stem_of
 from rankviz.photos.xmp import UnreadableXmp
+from rankviz.reading import plain_file
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\ufffd]')
 _LONGEST_STEM = 150  # bytes; leaves room for the number, the suffixes and a folder on Windows
@@ -103,6 +104,9 @@ def _copy_all(
                 if rating and lacks_stars and (rated := with_embedded_rating(copy.data, rating)):
                     copies[file], lacks_stars = _Copy(copy.name, rated, copy.modified_ns), False
                 sidecars += _sidecars(file, copy, rating, lacks_stars, finder)
+            for sidecar in finder.of(shot):
+                if os.path.isfile(sidecar) and os.path.getsize(sidecar) and not seed_packet(sidecar):
+                    outcome.problems[shot.path] = f"copied without {Path(sidecar).name}, which is unreadable"
         except OSError as error:
             outcome.problems[shot.path] = reason_of(error)
         else:
@@ -130,7 +134,7 @@ def _sidecars(
 
 def _read(file: str, name: str) -> _Copy:
     """Whole, so that a drive that fails midway leaves no half entry in a zip file."""
-    return _Copy(name, Path(file).read_bytes(), os.stat(file).st_mtime_ns)
+    return _Copy(name, plain_file(file).read_bytes(), os.stat(file).st_mtime_ns)
 
 
 def _safe(name: str) -> str:

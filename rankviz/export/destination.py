@@ -1,8 +1,8 @@
-"""Write an export whole or not at all, and never over an original."""
+"""Write an export whole or not at all, and never over a photo."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -12,23 +12,24 @@ from rankviz.writing import replacing
 Destination = str | os.PathLike[str] | IO[bytes]
 
 
-def refuse_originals(file: str | os.PathLike[str], originals: Iterable[str]) -> None:
-    """Compares the files themselves, so that a link or another letter case does not get past."""
-    if not os.path.exists(file):
-        return
-    for original in originals:
-        with suppress(OSError):
-            if os.path.samefile(file, original):
-                raise RankvizError(f"{printable(os.fspath(file))} is one of the photos. Choose another name.")
+def refuse_photo(file: str | os.PathLike[str]) -> None:
+    """No export takes the place of a photo, whether or not it is in an album."""
+    if os.path.isfile(file):
+        from rankviz.photos.decode import is_photo
+
+        if is_photo(file):
+            raise RankvizError(
+                f"{printable(os.fspath(file))} is one of your photos, so it stays. Choose another name."
+            )
 
 
 @contextmanager
-def opened(destination: Destination, originals: Iterable[str] = ()) -> Iterator[IO[bytes]]:
+def opened(destination: Destination) -> Iterator[IO[bytes]]:
     """A file appears when the block ends without an error."""
     if not isinstance(destination, str | os.PathLike):
         yield destination
         return
-    refuse_originals(destination, originals)
+    refuse_photo(destination)
     if os.path.exists(destination) and not os.path.isfile(destination):  # a pipe or a device
         with open(destination, "wb") as stream:
             yield stream

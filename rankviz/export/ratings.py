@@ -13,6 +13,7 @@ from rankviz.export.shot import KEPT_STARS, Shot
 from rankviz.photos.containers import FileBytes, find_blocks
 from rankviz.photos.metadata import read_metadata
 from rankviz.photos.xmp import Properties, UnreadableXmp, read_packet, read_properties
+from rankviz.reading import plain_file
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def in_sidecar(file: str) -> Found:
 
 def in_photo(file: str) -> Found:
     xmp = Properties()
-    with open(file, "rb") as stream:
+    with plain_file(file).open("rb") as stream:
         data = FileBytes(stream)
         with suppress(UnreadableXmp):
             xmp = read_properties(find_blocks(data).xmp)

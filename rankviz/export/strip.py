@@ -25,7 +25,6 @@ class Strip:
     low_name: str
     high_name: str
     tiles: Sequence[tuple[float, Image.Image]]  # percentile, photo
-    originals: Sequence[str] = ()  # files that saving must never replace
     scope: Scope = WHOLE_ALBUM
 
     def image(self) -> Image.Image:
@@ -69,7 +68,7 @@ class Sheet:
 
     def save(self, file: Destination, format: str | None = None) -> None:
         format = picture_format(format_of(file, format, "png"))
-        with opened(file, (original for strip in self.strips for original in strip.originals)) as stream:
+        with opened(file) as stream:
             save_marked(self.image(), stream, format, resolution=300, quality=92)
 
 

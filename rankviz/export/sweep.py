@@ -35,7 +35,7 @@ def write_sweep(
     count = min(len(rising), MOST_FRAMES)
     progress.begin("Drawing the sweep", count, "frames")
     outcome, frames = Outcome(), []
-    with opened(destination, (file for shot in shots for file in shot.originals)) as stream:
+    with opened(destination) as stream:
         for step in range(count):
             shot = rising[round(step * (len(rising) - 1) / max(count - 1, 1))]
             if picture := fitted_picture(shot, (_WIDTH, _HEIGHT), outcome):

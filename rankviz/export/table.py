@@ -22,8 +22,9 @@ def write_order(
     """Rows of rank, path, score and percentile, and then `more` columns by name."""
     plain = csv.writer(stream, lineterminator="\n")
     # Where a semicolon or a tab separates cells, one in a bare name would start a new cell.
+    # The writer does not know that a carriage return would start a new row.
     quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
     plain.writerow(("rank", "path", "score", "percentile", *more))
     for (rank, path, score, percentile), *cells in zip(rows, *more.values(), strict=True):
-        writer = quoted if ";" in path or "\t" in path else plain
+        writer = quoted if any(character in path for character in ";\t\r") else plain
         writer.writerow((rank, path_as_text(path), f"{score:.7f}", f"{percentile:.3f}", *cells))

@@ -14,8 +14,9 @@ from rankviz.photos import raw
 from rankviz.photos.budget import PixelBudget
 from rankviz.photos.colour import eight_bit, profile_of, to_srgb
 from rankviz.photos.containers import JPEG_START, find_blocks
-from rankviz.photos.files import OUR_EXPORT
+from rankviz.photos.files import OUR_EXPORT, PHOTO_SUFFIXES, VIDEO_SUFFIXES, suffix_of
 from rankviz.photos.tiff import ORIENTATION, Directory
+from rankviz.reading import ends_of, plain_file
 
 MAX_PIXELS = 300_000_000
 MAX_BYTES = 1_000_000_000
@@ -39,6 +40,7 @@ _TURN_UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 _END_OF_JPEG = b"\xff\xd9"
+_LONGEST_HEADER = 1_000_000
 _MOST_MISSING = 0.1
 _MAX_ASPECT = 16
 _USABLE_PREVIEW = 480  # pixels on the short side
@@ -57,10 +59,28 @@ class _MostlyMissing(Exception):
 def read_file(file: str | Path) -> bytes:
     if os.path.getsize(file) > MAX_BYTES:
         raise UnreadablePhoto(f"larger than the limit of {MAX_BYTES // 10**9} GB")
-    data = Path(file).read_bytes()
-    if OUR_EXPORT.encode() in data[:2048] + data[-256:]:
+    data = plain_file(file).read_bytes()
+    if _has_our_mark(data):
         raise UnreadablePhoto(OUR_EXPORT)
     return data
+
+
+def _has_our_mark(data: bytes) -> bool:
+    return OUR_EXPORT.encode() in data[:2048] + data[-256:]
+
+
+def is_photo(file: str | os.PathLike[str]) -> bool:
+    """By its name or by its first bytes, however damaged the rest. Pictures that rankviz exported are not."""
+    ends = b"".join(ends_of(file, _LONGEST_HEADER, 256))
+    if not ends or _has_our_mark(ends):
+        return False
+    if {suffix_of(os.fspath(file)), suffix_of(os.path.realpath(file))} & (PHOTO_SUFFIXES | VIDEO_SUFFIXES):
+        return True
+    try:
+        open_header(ends)
+    except Exception as error:  # any other error comes from a codec that knew the file for its own
+        return not isinstance(error, UnidentifiedImageError)
+    return True
 
 
 def decode(data: bytes, short_side: int | None = None) -> Image.Image:

@@ -3,8 +3,7 @@
 import functools
 import os
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 
@@ -23,23 +22,18 @@ class PathFinder:
     def __init__(self, folders: Iterable[Path], known: Iterable[str] = (), root: str = "") -> None:
         self._folders, self._known, self._root = list(folders), known, root
         self._entries: dict[str, dict[str, list[str]]] = {}
+        self._folder_on_disk = functools.lru_cache(64)(self._find_folder)
 
     def find(self, typed: str) -> str | None:
         for folder in self._folders:
-            if found := self._on_disk(os.path.abspath(os.path.join(folder, typed)), os.path.isfile):
+            if found := self._on_disk(os.path.abspath(os.path.join(folder, typed))):
                 return found
         parts = _parts(typed)
         endings = [path for path in self._named(parts) if _parts(self._root + path)[-len(parts) :] == parts]
         return self._root + endings[0] if len(endings) == 1 else None
 
-    def find_all(self, typed: Sequence[str]) -> list[str | None]:
-        """Also follows an album that has moved or been renamed, where no photo is then claimed twice."""
-        found = {path: self.find(path) for path in typed}
-        guesses = {path: self._under_another_root(path) for path, file in found.items() if file is None}
-        claims = Counter([*found.values(), *guesses.values()])
-        return [found[path] or (guesses[path] if claims[guesses[path]] == 1 else None) for path in typed]
-
-    def _under_another_root(self, typed: str) -> str | None:
+    def under_another_root(self, typed: str) -> str | None:
+        """A guess, for an album that has moved or been renamed."""
         parts = _parts(typed)
         matches = [path for path in self._named(parts) if parts[-len(_parts(path)) :] == _parts(path)]
         return self._root + matches[0] if len(matches) == 1 else None
@@ -51,12 +45,25 @@ class PathFinder:
     def _by_name(self) -> dict[str, list[str]]:
         return _grouped(self._known, lambda path: loosely(os.path.basename(path)))
 
-    def _on_disk(self, path: str, exists: Callable[[str], bool]) -> str | None:
-        if exists(path):
+    def _on_disk(self, path: str) -> str | None:
+        if os.path.isfile(path):
             return path
         parent, name = os.path.split(path)
-        if not name or not (folder := self._on_disk(parent, os.path.isdir)):
-            return None
+        folder = self._folder_on_disk(parent)
+        return folder and self._entry(folder, name, os.path.isfile)
+
+    def _find_folder(self, path: str) -> str | None:
+        """From the top down, so that a path of any depth ends at its first missing part."""
+        top, *names = Path(path).parts
+        for name in names:
+            if (found := self._entry(top, name, os.path.isdir)) is None:
+                return None
+            top = found
+        return top
+
+    def _entry(self, folder: str, name: str, exists: Callable[[str], bool]) -> str | None:
+        if exists(path := os.path.join(folder, name)):
+            return path
         if folder not in self._entries:
             self._entries[folder] = _grouped(
                 os.listdir(folder) if os.access(folder, os.R_OK) else (), loosely

@@ -13,6 +13,7 @@ import msgspec
 from rankviz.photos.containers import FileBytes, find_blocks
 from rankviz.photos.tiff import EXIF_DIRECTORY, Directory, Sliceable
 from rankviz.photos.xmp import Properties, UnreadableXmp, read_packet, read_properties, stars_of_percent
+from rankviz.reading import plain_file
 
 _TAKEN, _TAKEN_FRACTION, _DIGITISED, _DIGITISED_FRACTION = 0x9003, 0x9291, 0x9004, 0x9292
 _WINDOWS_STARS, _WINDOWS_PERCENT, _WINDOWS_KEYWORDS = 0x4746, 0x4749, 0x9C9E
@@ -58,7 +59,7 @@ def read_metadata(data: Sliceable) -> Metadata:
 
 def read_file_metadata(file: str) -> Metadata:
     """Reads only the parts of the file that hold metadata."""
-    with open(file, "rb") as stream:
+    with plain_file(file).open("rb") as stream:
         return read_metadata(FileBytes(stream))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from rankviz.errors import again_after_repair
 from rankviz.onnx_models.stream import Stream
 from rankviz.writing import write_whole
 
@@ -14,14 +15,18 @@ _WINDOW, _PYRAMID_STEP = 12, 0.709
 _MOST_CANDIDATES = 400
 
 
+@again_after_repair
+def _network(name: str, cache: Path) -> Stream:
+    file = cache / "models" / f"mtcnn-{name}.onnx"
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(file, _converted(name))
+    return Stream(file, fuse=True)
+
+
 class Mtcnn:
     def __init__(self, cache: Path) -> None:
-        files = [cache / "models" / f"mtcnn-{name}.onnx" for name in _NETWORKS]
-        for name, file in zip(_NETWORKS, files, strict=True):
-            if not file.exists():
-                file.parent.mkdir(parents=True, exist_ok=True)
-                write_whole(file, _converted(name))
-        self._propose, self._refine, self._output = (Stream(file, fuse=True) for file in files)
+        self._propose, self._refine, self._output = (_network(name, cache) for name in _NETWORKS)
 
     def detect(self, photo: Image.Image, smallest: int, least_confidence: float) -> np.ndarray:
         """(faces, 4) left, top, right and bottom in pixels."""

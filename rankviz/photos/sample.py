@@ -1,11 +1,16 @@
 """The sample album: openly licensed photos that scikit-image ships, in graded edits with known labels."""
 
 import csv
+import io
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
+
+from rankviz.reading import ends_of, plain_file
+from rankviz.writing import replacing, write_whole
 
 # File → credit. All are in the public domain or CC0.
 SOURCES = {
@@ -23,8 +28,10 @@ _SIZE = (480, 360)
 
 
 def write_sample_album(folder: Path) -> Path:
-    """Writes the photos, and a label file for each edit: sharpness.csv and brightness.csv."""
-    if (folder / "sharpness.csv").exists():  # written last
+    """Writes the photos, and sharpness.csv and brightness.csv to label them. Whole files are left alone."""
+    names = [_name(source, number) for source in SOURCES for number in range(1, _EDITS_PER_PHOTO + 1)]
+    wanted = {name for name in (*names, "brightness.csv", "sharpness.csv") if not _is_whole(folder / name)}
+    if not wanted:
         return folder
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(0)
@@ -34,16 +41,32 @@ def write_sample_album(folder: Path) -> Path:
         original = _bundled(source)
         edits = zip(random.permutation(grades).tolist(), random.permutation(grades).tolist(), strict=True)
         for number, (sharpness, brightness) in enumerate(edits, 1):
-            name = f"{Path(source).stem}-{number:02}.jpg"
-            photo = _reframed(original, random).filter(ImageFilter.GaussianBlur(7 * (1 - sharpness) ** 1.5))
-            ImageEnhance.Brightness(photo).enhance(0.55 + 0.8 * brightness).save(folder / name, quality=90)
+            name = _name(source, number)
+            photo = _reframed(original, random)
+            if name in wanted:
+                photo = photo.filter(ImageFilter.GaussianBlur(7 * (1 - sharpness) ** 1.5))
+                photo = ImageEnhance.Brightness(photo).enhance(0.55 + 0.8 * brightness)
+                with replacing(folder / name) as stream:
+                    photo.save(stream, "JPEG", quality=90)
             labels["sharpness"].append((name, f"{sharpness:.3f}"))
             labels["brightness"].append((name, f"{brightness:.3f}"))
     (folder / "CREDITS.txt").write_text(CREDIT + "\n", encoding="utf-8")
     for edit, rows in labels.items():
-        with open(folder / f"{edit}.csv", "w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([("path", "label"), *rows])
+        csv.writer(text := io.StringIO()).writerows([("path", "label"), *rows])
+        write_whole(folder / f"{edit}.csv", text.getvalue().encode())
     return folder
+
+
+def _name(source: str, number: int) -> str:
+    return f"{Path(source).stem}-{number:02}.jpg"
+
+
+def _is_whole(file: Path) -> bool:
+    with suppress(OSError):
+        if file.suffix == ".csv":
+            return plain_file(file).read_bytes().count(b"\n") > len(SOURCES) * _EDITS_PER_PHOTO
+        return ends_of(file, 2, 2) == (b"\xff\xd8", b"\xff\xd9")
+    return False
 
 
 def varied_crops(count: int) -> list[Image.Image]:

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 from rankviz.errors import RankvizError
 from rankviz.photos.tiff import MAX_BLOCK
+from rankviz.reading import plain_file
 
 RDF, XMP = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://ns.adobe.com/xap/1.0/"
 OURS = "urn:rankviz:xmp/1.0/"
@@ -46,7 +47,7 @@ class Properties:
 
 def read_packet(file: str) -> bytes:
     """One byte past the limit, so that parsing refuses a longer file."""
-    with open(file, "rb") as stream:
+    with plain_file(file).open("rb") as stream:
         return stream.read(min(os.path.getsize(file), MAX_BLOCK) + 1)
 
 

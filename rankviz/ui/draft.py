@@ -7,10 +7,18 @@ import numpy as np
 from rankviz.album.album import Album
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import UNNAMED, Evidence
-from rankviz.errors import RankvizError
+from rankviz.encoders import Encoder
+from rankviz.errors import EXPECTED, RankvizError
 
 _UNDO_STEPS = 200
 _NO_DIRECTION = np.empty(0, np.float32)
+
+
+def _still_holds(axis: Axis, encoder: Encoder) -> bool:
+    try:
+        return not axis.signature or encoder.has_signature(axis.signature)
+    except EXPECTED:  # an encoder that does not run says so when it indexes, and the work is kept meanwhile
+        return True
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +77,18 @@ class Draft:
     def _fitted(self, seen: Evidence, album: Album) -> "Draft":
         draft = replace(self, provisional=not album.is_complete(seen.view))
         ends = next(iter(seen.named_ends.values()), UNNAMED)
-        no_axis = Axis(self.axis.encoder, _NO_DIRECTION, seen, "", *ends)
+        no_axis = Axis(self.axis.encoder, _NO_DIRECTION, seen, "", *ends, signature=album.encoder.signature)
         try:
             return replace(draft, axis=album.fit(seen, like=self.origin) if seen.gives_order else no_axis)
         except RankvizError as error:
             return replace(draft, axis=no_axis, problem=str(error))
+
+
+def still_valid(draft: Draft | None, sheet: list[Axis] | None, encoder: Encoder) -> tuple[Draft, list[Axis]]:
+    """What is left of a stored draft and sheet, if the encoder has changed under the same name."""
+    if draft is None or not _still_holds(draft.axis, encoder):
+        draft = Draft.blank(encoder.name)
+    return draft, [axis for axis in sheet or () if _still_holds(axis, encoder)]
 
 
 class History:

@@ -11,6 +11,7 @@ from rankviz.evaluation.datasets.dataset import Rows
 from rankviz.evaluation.datasets.folders import Folders, if_present, photos_by_stem, stem_of
 from rankviz.evaluation.datasets.lists import has_lists, read_lists
 from rankviz.evaluation.datasets.tables import read_columns, split_rows
+from rankviz.reading import plain_file
 
 _UTKFACE_AGES = range(21, 61)
 _ADIENCE_GROUPS = ((0, 2), (4, 6), (8, 12), (15, 20), (25, 32), (38, 43), (48, 53), (60, 100))
@@ -84,7 +85,7 @@ def read_biwi(folder: Path, angle: str) -> Rows:
 def _head_angles(pose_file: Path) -> dict[str, float]:
     """In degrees; empty if the file holds no rotation matrix."""
     try:
-        rotation = np.array(pose_file.read_text().split()[:9], dtype=float).reshape(3, 3).T
+        rotation = np.array(plain_file(pose_file).read_text().split()[:9], dtype=float).reshape(3, 3).T
     except (OSError, ValueError):
         return {}
     radians = {

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rankviz.errors import RankvizError
 from rankviz.photos.files import PHOTO_SUFFIXES, is_housekeeping, list_folder, suffix_of
+from rankviz.reading import plain_file
 
 
 class Folders:
@@ -74,6 +75,6 @@ def if_present(file: Path) -> str | None:
 
 def lines_of(file: Path) -> list[str]:
     try:
-        return [line for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+        return list(filter(str.strip, plain_file(file).read_text(encoding="utf-8-sig").splitlines()))
     except UnicodeDecodeError:
         raise RankvizError(f"{file} is not a UTF-8 text file. Download or save it again.") from None

@@ -2,16 +2,18 @@
 
 from pathlib import Path
 
-from rankviz.evaluation.datasets.dataset import UNUSABLE, Rows
+from rankviz.evaluation.datasets.dataset import MISSING, UNUSABLE, Rows
 from rankviz.photos.finder import PathFinder
 from rankviz.photos.label_file import read_label_file
 
 
 def read_labels(file: Path, require_files: bool = True) -> Rows:
-    labels = read_label_file(file)
     finder, rows = PathFinder([file.parent]), Rows()
-    rows.left_out[UNUSABLE] = len(labels.unusable)
+    labels = read_label_file(
+        file, lambda path: finder.find(path) or (None if require_files else str(file.parent / path))
+    )
+    rows.left_out.update({UNUSABLE: labels.unusable.count, MISSING: labels.missing.count})
+    rows.differs += filter(None, [labels.repeats_note])
     for row in labels.rows:
-        photo = finder.find(row.path) or (None if require_files else str(file.parent / row.path))
-        rows.add(photo, row.label, row.split, group=row.group)
+        rows.add(row.path, row.label, row.split, group=row.group)
     return rows

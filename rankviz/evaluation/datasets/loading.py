@@ -17,6 +17,7 @@ from rankviz.evaluation.datasets.lists import has_lists, read_lists
 from rankviz.evaluation.datasets.sources import DATASETS, Source
 from rankviz.evaluation.datasets.splitting import make_dataset
 from rankviz.photos.files import as_folder, pasted_path
+from rankviz.reading import plain_file
 
 if TYPE_CHECKING:
     from rankviz.album.workspace import Workspace
@@ -177,7 +178,10 @@ def _reduced(dataset: Dataset, source: Source) -> list[str]:
     sizes = []
     for file in dataset.files[:: len(dataset.files) // _PHOTOS_MEASURED + 1]:
         # An unreadable photo is reported when it is embedded.
-        with contextlib.suppress(OSError, Image.DecompressionBombError), Image.open(file) as image:
+        with (
+            contextlib.suppress(OSError, Image.DecompressionBombError),
+            Image.open(plain_file(file)) as image,
+        ):
             sizes.append(image.size)
     # A copy is reduced to a fixed long or short side; with the latter, one wide photo can stay long.
     sizes.sort(key=max)

@@ -9,6 +9,7 @@ from pathlib import Path
 from rankviz.errors import RankvizError
 from rankviz.evaluation.datasets.dataset import MISSING, UNLISTED, Rows
 from rankviz.evaluation.datasets.folders import Folders, lines_of
+from rankviz.reading import plain_file
 
 
 def number(text: str) -> float | None:
@@ -35,7 +36,7 @@ def read_split_file(folder: Path, name: str) -> dict[str, str] | None:
     if not (file := folders.first(folders.around(folder), name)):
         return None
     try:
-        lists = json.loads(file.read_bytes())
+        lists = json.loads(plain_file(file).read_bytes())
         return {str(image): split for split in ("train", "test") for image in lists[f"{split}_id"]}
     except (ValueError, KeyError, TypeError):
         raise RankvizError(f"{file} should be JSON with the lists train_id and test_id.") from None

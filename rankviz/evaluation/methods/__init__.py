@@ -74,6 +74,8 @@ class Method:
     flips: bool = False  # whether the paper budget needs the mirror images' vectors
     needs_text: bool = False
     has_budget: bool = True  # False if there is nothing to cut short
+    # The release in which its numbers last changed. Raise it by hand, and its stored results are run again.
+    version: str = "0.1.0"
 
     def fit(self, task: Task, settings: Settings, progress: Progress) -> list[Fitted]:
         """Several, if the method repeats itself over random draws."""

@@ -2,6 +2,7 @@
 
 import io
 import math
+import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -93,7 +94,11 @@ def save(file: Path, state: dict[str, Any]) -> None:
 
 
 def load(file: Path) -> dict[str, Any] | None:
-    return torch.load(file, map_location="cpu", weights_only=True) if file.exists() else None
+    """None if it is missing or damaged. Training is seeded, so starting again gives the same result."""
+    try:
+        return dict(torch.load(file, map_location="cpu", weights_only=True))
+    except (OSError, EOFError, RuntimeError, ValueError, LookupError, pickle.UnpicklingError):
+        return None
 
 
 def as_safetensors(tower: Any, base: str) -> bytes:
