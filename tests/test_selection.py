@@ -50,9 +50,7 @@ def test_rankviz_never_picks_a_rejected_photo(album, light):
     assert len(ranking.select()) == 40 and ranking.select().notes() == ["Includes 3 rejected photos."]
 
 
-@pytest.mark.parametrize(
-    "part", [{}, {"top": 1}, {"between": (95, 100)}, {"spread": 2}, {"paths": ["228.png"]}]
-)
+@pytest.mark.parametrize("part", [{}, {"top": 1}, {"between": (95, 100)}, {"spread": 2}])
 def test_every_kept_frame_comes_with_its_stack(album, light, part):
     for name, mark in {"216": "kept", "228": "kept", "234": "rejected"}.items():
         album.mark(f"{name}.png", mark)
@@ -61,6 +59,12 @@ def test_every_kept_frame_comes_with_its_stack(album, light, part):
     assert not {222, 234} & set(levels(selection.paths))
     rejected = [change.path for change in selection.plan_sidecars() if change.after < 0]
     assert rejected == ([] if {"top", "spread"} & set(part) else ["234.png"])
+
+
+def test_a_picked_photo_comes_alone(album, light):
+    for name in ("216.png", "228.png"):
+        album.mark(name, "kept")
+    assert in_fours(album.rank(light)).select(paths=["228.png"]).paths == ["228.png"]
 
 
 def test_a_rejected_stack_is_not_among_the_highest(album, light):

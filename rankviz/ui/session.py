@@ -21,7 +21,7 @@ from rankviz.errors import EXPECTED, RankvizError, explain
 from rankviz.jobs import Job, Progress
 from rankviz.photos.files import holds_photos
 from rankviz.ui.bench import Bench
-from rankviz.ui.draft import Draft, History
+from rankviz.ui.draft import Draft, History, still_valid
 from rankviz.ui.exporting import Export
 from rankviz.ui.following import FolderWatch
 from rankviz.ui.marking import Marking
@@ -155,10 +155,11 @@ class Session:
             self.use_encoder(axis.encoder)
 
     def _recall_drafts(self, step: int = 0) -> tuple[History, list[Pinned]]:
-        draft = self._recall("draft", Draft) or Draft.blank(self.encoder.name)
+        stored = self._recall("draft", Draft), self._recall("sheet", list[Axis])
+        draft, sheet = still_valid(*stored, self.encoder)
         if draft.axis.name and not draft.origin:
             draft = replace(draft, origin=draft.axis)
-        return History(draft, step), [Pinned(axis) for axis in self._recall("sheet", list[Axis]) or []]
+        return History(draft, step), [Pinned(axis) for axis in sheet]
 
     def close(self) -> None:
         self.stop()
