@@ -12,12 +12,12 @@ import numpy as np
 from PIL import Image
 
 from rankviz import Workspace
-from rankviz.album.embedding import Recipe, content_of
-from rankviz.album.store import WHOLE_PHOTO, Indexed
 from rankviz.encoders import load_encoder
 from rankviz.encoders.base import INT8, unit
+from rankviz.indexing.extractor import Recipe, content_of
 from rankviz.photos.decode import decode, thumbnail_of
 from rankviz.photos.files import list_folder
+from rankviz.store.index import WHOLE_PHOTO, Indexed
 
 RANKVIZ = [sys.executable, "-m", "rankviz"]
 

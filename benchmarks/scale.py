@@ -13,8 +13,8 @@ from harness import RANKVIZ, indexed_album, median_seconds, run, without_index
 from PIL import Image
 
 from rankviz import Album, Axis, Ranking, Workspace
-from rankviz.album.catalog import Catalog
-from rankviz.album.vectors import Vectors
+from rankviz.indexing.indexer import Catalog
+from rankviz.indexing.vectors import Vectors
 from rankviz.photos.files import Listing
 
 

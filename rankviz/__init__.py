@@ -13,28 +13,28 @@ os.environ.update(
 )
 
 if TYPE_CHECKING:
-    from rankviz.album.album import Album as Album
-    from rankviz.album.filters import Filter as Filter
-    from rankviz.album.ranking import Ranking as Ranking
-    from rankviz.album.workspace import Workspace as Workspace
+    from rankviz.album import Album as Album
     from rankviz.axes.axis import Axis as Axis
     from rankviz.errors import RankvizError as RankvizError
     from rankviz.evaluation.plan import Evaluation as Evaluation
     from rankviz.evaluation.plan import evaluate as evaluate
     from rankviz.jobs import Progress as Progress
+    from rankviz.ranking.filters import Filter as Filter
+    from rankviz.ranking.ranking import Ranking as Ranking
+    from rankviz.store.workspace import Workspace as Workspace
 
 __version__ = "0.1.0"
 
 _MODULE_OF = {
-    "Album": "album.album",
+    "Album": "album",
     "Axis": "axes.axis",
     "Evaluation": "evaluation.plan",
     "evaluate": "evaluation.plan",
-    "Filter": "album.filters",
+    "Filter": "ranking.filters",
     "Progress": "jobs",
-    "Ranking": "album.ranking",
+    "Ranking": "ranking.ranking",
     "RankvizError": "errors",
-    "Workspace": "album.workspace",
+    "Workspace": "store.workspace",
 }
 __all__ = list(_MODULE_OF)
 

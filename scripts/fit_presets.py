@@ -18,12 +18,12 @@ from sklearn.linear_model import Ridge, RidgeCV
 
 import rankviz.axes
 from rankviz import Album, Progress, Workspace
-from rankviz.album.catalog import Catalog
 from rankviz.axes.axis import pack_array
 from rankviz.axes.labels import ranks, srcc
 from rankviz.axes.presets import PRESETS
 from rankviz.encoders import DEFAULT_ENCODER, load_encoder
 from rankviz.encoders.base import unit
+from rankviz.indexing.indexer import Catalog
 from rankviz.photos.decode import as_jpeg
 
 QUALITY_IN_AESTHETICS = 0.5

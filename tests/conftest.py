@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import Phase, settings
-from PIL import Image
 
 import rankviz
-from rankviz.encoders.base import Encoder, unit
 from rankviz.evaluation.datasets import make_dataset
+from tests.support.encoders import ColourEncoder
+from tests.support.photos import paint
 
 # Shrinking a stateful test's failure would take minutes.
 settings.register_profile(
@@ -64,33 +64,9 @@ def few_samples(sample, tmp_path):
     return folder
 
 
-class ColourEncoder(Encoder):
-    """A stand-in whose right answers are known: the vector is the photo's 2×2 colours and a constant."""
-
-    def __init__(self):
-        super().__init__("colours")
-        self.embedded = 0
-
-    def tower(self, variant, cache):
-        return self
-
-    def prepare(self, image):
-        return np.append(np.asarray(image.resize((2, 2), Image.Resampling.BOX)).ravel() / 255, 8)
-
-    def embed(self, prepared):
-        self.embedded += len(prepared)
-        return unit(np.stack(prepared))
-
-
 @pytest.fixture
 def colours():
     return ColourEncoder()
-
-
-def paint(file, level, size=(48, 32), **options):
-    Path(file).parent.mkdir(parents=True, exist_ok=True)
-    Image.new("RGB", size, (level,) * 3).save(file, **options)
-    return file
 
 
 @pytest.fixture
@@ -110,7 +86,3 @@ def album(greys, colours):
 def shades(tmp_path):
     files = [str(paint(tmp_path / "shades" / f"{level}.png", level)) for level in range(0, 240, 3)]
     return make_dataset("shades", files, np.arange(0, 240, 3.0), attribute="sharpness")
-
-
-def levels(paths):
-    return [int(Path(path).stem) for path in paths]

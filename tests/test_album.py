@@ -5,7 +5,6 @@ import sys
 
 import numpy as np
 import pytest
-from conftest import levels, paint
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -15,6 +14,7 @@ from rankviz import Album, Axis, Progress, RankvizError, Workspace
 from rankviz.axes.order import ascending
 from rankviz.export.strip import Sheet
 from rankviz.jobs import Cancelled
+from tests.support.photos import levels, paint
 
 LEVELS = list(range(0, 240, 6))
 

@@ -9,7 +9,7 @@ from rankviz.cli.terminal import EncoderName, Exact, Folder, Ray, progress_on_st
 from rankviz.errors import RankvizError
 
 if TYPE_CHECKING:
-    from rankviz.album.album import Album
+    from rankviz.album import Album
 
 app = typer.Typer()
 
@@ -23,7 +23,7 @@ def index(
     faces: Annotated[bool, typer.Option("--faces", help="Find and embed the faces too.")] = False,
 ) -> None:
     """Embed the photos that are new. Stop it at any time; it resumes."""
-    from rankviz.album.album import Album
+    from rankviz.album import Album
 
     with progress_on_stderr() as progress:
         album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, progress=progress)
@@ -47,11 +47,11 @@ def sample(folder: Annotated[Path, typer.Argument(help="A new or empty folder.")
 @app.command()
 def prepare() -> None:
     """Download the default model and prepare its fast runtime now, rather than on first need."""
-    from rankviz.album.workspace import Workspace
     from rankviz.encoders.clip import ClipEncoder
     from rankviz.encoders.fast import IntegerModel
     from rankviz.encoders.onnx_tower import OnnxTower
     from rankviz.encoders.table import load_encoder
+    from rankviz.store.workspace import Workspace
 
     encoder = load_encoder()
     assert isinstance(encoder, ClipEncoder)

@@ -17,8 +17,8 @@ app.add_typer(axes, name="axes")
 def list_axes(context: typer.Context) -> None:
     if context.invoked_subcommand:
         return
-    from rankviz.album.workspace import Workspace
     from rankviz.axes.presets import PRESETS
+    from rankviz.store.workspace import Workspace
 
     print("Presets")
     for preset in PRESETS.values():
@@ -33,7 +33,7 @@ def list_axes(context: typer.Context) -> None:
 @axes.command()
 def export(name: str, file: Path, overwrite: Overwrite = False) -> None:
     """Write a saved axis to a JSON file."""
-    from rankviz.album.workspace import Workspace
+    from rankviz.store.workspace import Workspace
 
     check_output(file, overwrite)
     Workspace.default().axes.get(name).save(file)
@@ -46,8 +46,8 @@ def import_(
     overwrite: Overwrite = False,
 ) -> None:
     """Add an axis file to the saved axes."""
-    from rankviz.album.workspace import Workspace
     from rankviz.axes.axis import Axis
+    from rankviz.store.workspace import Workspace
 
     axis, saved = Axis.load(file), Workspace.default().axes
     name = name or axis.name or file.stem
@@ -59,6 +59,6 @@ def import_(
 @axes.command()
 def delete(name: str) -> None:
     """Delete a saved axis."""
-    from rankviz.album.workspace import Workspace
+    from rankviz.store.workspace import Workspace
 
     Workspace.default().axes.delete(name)

@@ -15,8 +15,8 @@ from rankviz.errors import RankvizError
 from rankviz.export.destination import opened
 
 if TYPE_CHECKING:
-    from rankviz.album.selection import Selection
     from rankviz.export.shot import Outcome
+    from rankviz.ranking.selection import Selection
 
 _ACTIONS = {
     "create": "new",
@@ -62,7 +62,7 @@ class Exports:
 
     def write(self, selection: Selection) -> int:
         """Does all that it can, and returns how many files were left out."""
-        from rankviz.album.selection import STAR_CUTS
+        from rankviz.ranking.selection import STAR_CUTS
 
         cuts = self.star_cuts or STAR_CUTS
         embedded, left_out = cuts if self.stars else None, 0

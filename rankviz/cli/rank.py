@@ -83,8 +83,8 @@ def rank(
     overwrite: Overwrite = False,
 ) -> None:
     """Print the photos in order as CSV, lowest first. Evidence can be mixed and repeated."""
-    from rankviz.album.album import Album
-    from rankviz.album.filters import Filter
+    from rankviz.album import Album
+    from rankviz.ranking.filters import Filter
 
     words = "".join([*(low_text or ()), *(high_text or ())]).strip()
     if not (axis or low or high or labels or labels_from or words):

@@ -49,7 +49,7 @@ def space(
     album: Annotated[str | None, typer.Option(metavar="FOLDER", help="By default, the sample album.")] = None,
 ) -> None:
     """Write a folder to push as a Hugging Face Space."""
-    from rankviz.album.scratch import tidy_on_termination
+    from rankviz.store.scratch import tidy_on_termination
     from rankviz.ui.space import write_space
 
     tidy_on_termination()

@@ -13,8 +13,8 @@ app = typer.Typer()
 @app.command()
 def storage() -> None:
     """Show what is stored, and where."""
-    from rankviz.album.storage import bytes_used, stored_albums
-    from rankviz.album.workspace import Workspace
+    from rankviz.store.forgetting import bytes_used, stored_albums
+    from rankviz.store.workspace import Workspace
 
     workspace = Workspace.default()
     print(f"Your data: {workspace.data}\nCache: {workspace.cache}")
@@ -31,8 +31,8 @@ def forget(
     everything: Annotated[bool, typer.Option("--all", help="Clear the whole index instead.")] = False,
 ) -> None:
     """Remove an album's vectors, thumbnails and faces. Axes, marks, results and originals stay."""
-    from rankviz.album.storage import clear_cache, forget_album
-    from rankviz.album.workspace import Workspace
+    from rankviz.store.forgetting import clear_cache, forget_album
+    from rankviz.store.workspace import Workspace
 
     if bool(folder) == everything:
         raise RankvizError("Give either a folder or --all.")

@@ -17,7 +17,7 @@ from rankviz.jobs import Cancelled, Progress
 if TYPE_CHECKING:
     from PIL import Image
 
-    from rankviz.album.workspace import Settings
+    from rankviz.store.workspace import Settings
 
 # A variant is a way to run an encoder. Vectors of two variants are close, but one ranking never mixes them.
 EXACT = "exact"  # a full decode, the model's own preprocessing, float32

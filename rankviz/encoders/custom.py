@@ -26,7 +26,7 @@ from rankviz.reading import plain_file
 if TYPE_CHECKING:
     from PIL import Image
 
-    from rankviz.album.workspace import Settings
+    from rankviz.store.workspace import Settings
 
 _SIGNATURE_WIDTH = 16
 _ROUNDING = 0.003  # how far a unit vector moves with the device, the thread count or float16

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rankviz.album.catalog import Catalog
-from rankviz.album.store import Store
 from rankviz.cluster import Here
 from rankviz.encoders import Encoder
 from rankviz.encoders.custom import StoredEmbeddings
 from rankviz.errors import RankvizError, again_after_repair
+from rankviz.indexing.indexer import Catalog
 from rankviz.jobs import Progress
+from rankviz.store.index import Store
 
 
 @dataclass(frozen=True, eq=False)

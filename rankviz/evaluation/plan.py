@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 
-from rankviz.album.workspace import Workspace
 from rankviz.cluster import place_for
 from rankviz.encoders import DEFAULT_ENCODER, Encoder, EncoderLike, load_encoder
 from rankviz.encoders.custom import StoredEmbeddings
@@ -23,6 +22,7 @@ from rankviz.evaluation.studies.study import Wanted
 from rankviz.evaluation.suite import Suite
 from rankviz.evaluation.task import Budget
 from rankviz.jobs import Progress
+from rankviz.store.workspace import Workspace
 
 MAX_CELLS = 20_000
 STUDY_SETTINGS = ("ranks", "epochs", "image", "keep_weights", "validation_splits")  # a study fixes the rest

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from rankviz.album.workspace import Workspace
 from rankviz.cluster import Here
 from rankviz.encoders import Encoder, load_encoder
 from rankviz.encoders.custom import StoredEmbeddings, UntrainedEncoder
@@ -18,6 +17,7 @@ from rankviz.evaluation.results import Cell, Result
 from rankviz.evaluation.scoring import Prepared
 from rankviz.evaluation.task import Labelled, Task
 from rankviz.jobs import Progress
+from rankviz.store.workspace import Workspace
 
 _FEWEST_IN_A_PART = 2
 

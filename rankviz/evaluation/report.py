@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 
-from rankviz.album.store import Store
 from rankviz.errors import RankvizError, printable
 from rankviz.evaluation.methods import METHODS, SampleSettings
 from rankviz.evaluation.rendering import html_section, latex_table
@@ -18,6 +17,7 @@ from rankviz.evaluation.sections import Chart, Figure, Section, Table, chart, pl
 from rankviz.evaluation.studies.rankability import published_srcc
 from rankviz.export.destination import format_of, opened
 from rankviz.export.table import cell_as_text
+from rankviz.store.index import Store
 
 _METRICS = "srcc mae ordinality srcc_low srcc_high kendall mae_argmax accuracy accuracy_argmax".split()  # noqa: SIM905
 _MOST_CHARTED = 40

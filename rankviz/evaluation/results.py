@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rankviz.album.workspace import Workspace
 from rankviz.axes.axis import Axis, pack_array, unpack_array
 from rankviz.evaluation.task import Budget
+from rankviz.store.workspace import Workspace
 
 
 class Cell(msgspec.Struct, frozen=True):

@@ -11,7 +11,6 @@ from pathlib import Path
 import msgspec
 import xxhash
 
-from rankviz.album.workspace import Workspace
 from rankviz.cluster import Here
 from rankviz.encoders import Encoder, load_encoder
 from rankviz.encoders.weights import is_whole_safetensors
@@ -22,6 +21,7 @@ from rankviz.evaluation.preparing import Preparer
 from rankviz.evaluation.results import Cell, Result, store_result, stored_result
 from rankviz.evaluation.scoring import Prepared, score
 from rankviz.jobs import Cancelled, Progress, map_on_threads
+from rankviz.store.workspace import Workspace
 from rankviz.writing import write_whole
 
 

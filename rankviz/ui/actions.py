@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, TypeVar
 
-from rankviz.album.album import Album
-from rankviz.album.ranking import Ranking
+from rankviz.album import Album
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Source, View
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
+from rankviz.ranking.ranking import Ranking
 from rankviz.ui.draft import Draft
 from rankviz.ui.endpoints import End, Index, Percentile, PhotoId, Text, endpoint
 from rankviz.ui.records import Refining

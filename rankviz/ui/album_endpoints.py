@@ -4,8 +4,8 @@ from typing import Annotated
 
 import msgspec
 
-from rankviz.album import dropped
 from rankviz.errors import RankvizError
+from rankviz.store import dropped
 from rankviz.ui.endpoints import Index, Text, endpoint
 from rankviz.ui.folders import from_text
 from rankviz.ui.session import Session

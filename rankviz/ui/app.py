@@ -8,12 +8,12 @@ from pathlib import Path
 import gradio as gr
 from starlette.middleware import Middleware
 
-from rankviz.album.album import Album
-from rankviz.album.scratch import remove_abandoned, tidy_on_termination
-from rankviz.album.workspace import Workspace
+from rankviz.album import Album
 from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
+from rankviz.store.scratch import remove_abandoned, tidy_on_termination
+from rankviz.store.workspace import Workspace
 from rankviz.ui import evaluate, explore
 from rankviz.ui.guard import Guard, Reach
 from rankviz.ui.hosting import Visitors

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import msgspec
 
-from rankviz.album.workspace import Workspace
 from rankviz.encoders import Encoder
 from rankviz.errors import RankvizError
 from rankviz.jobs import Job, Progress
+from rankviz.store.workspace import Workspace
 from rankviz.ui.endpoints import Text
 from rankviz.ui.folders import from_text
 

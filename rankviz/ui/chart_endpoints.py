@@ -1,7 +1,7 @@
 """The charts of Explore."""
 
-from rankviz.album.ranking import Ranking
 from rankviz.axes.axis import Axis
+from rankviz.ranking.ranking import Ranking
 from rankviz.ui import figures
 from rankviz.ui.endpoints import Text, endpoint
 from rankviz.ui.session import Session

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rankviz.album.album import Album
+from rankviz.album import Album
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import UNNAMED, Evidence
 from rankviz.encoders import Encoder

@@ -10,12 +10,12 @@ import numpy as np
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
 
-from rankviz.album.ranking import Ranking
-from rankviz.album.selection import STAR_CUTS, Selection
 from rankviz.errors import RankvizError, printable
 from rankviz.export.shot import Outcome
 from rankviz.jobs import Progress
 from rankviz.photos.files import pasted_path
+from rankviz.ranking.ranking import Ranking
+from rankviz.ranking.selection import STAR_CUTS, Selection
 from rankviz.ui.endpoints import FileKey, Percentile, Text, endpoint
 from rankviz.ui.exporting import Export
 from rankviz.ui.session import Session

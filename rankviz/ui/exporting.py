@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rankviz.album.scratch import Scratch
 from rankviz.errors import printable
 from rankviz.jobs import Job, Progress
+from rankviz.store.scratch import Scratch
 
 if TYPE_CHECKING:
     from rankviz.export.shot import Outcome

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rankviz.album.catalog import file_key
-from rankviz.album.ranking import Comparison, Ranking
 from rankviz.axes.axis import Axis
 from rankviz.errors import printable
+from rankviz.indexing.indexer import file_key
+from rankviz.ranking.ranking import Comparison, Ranking
 
 MAX_POINTS = 2000
 _MAX_BINS = 60

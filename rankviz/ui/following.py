@@ -6,7 +6,7 @@ It is listed again now and then, since network drives and memory cards send no n
 import time
 from collections.abc import Callable
 
-from rankviz.album.album import Album
+from rankviz.album import Album
 from rankviz.errors import EXPECTED
 from rankviz.jobs import Job, Progress
 from rankviz.photos.files import Listing

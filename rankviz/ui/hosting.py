@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from starlette.requests import Request
 
-from rankviz.album.album import Album
-from rankviz.album.scratch import Scratch, bytes_under
-from rankviz.album.workspace import Workspace
+from rankviz.album import Album
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
+from rankviz.store.scratch import Scratch, bytes_under
+from rankviz.store.workspace import Workspace
 from rankviz.ui.bench import SAMPLE, Bench, Plan
 from rankviz.ui.endpoints import ENDPOINTS, Kind
 from rankviz.ui.guard import identity, network_of

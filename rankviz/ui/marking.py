@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rankviz.album.catalog import Catalog, file_key
-from rankviz.album.marks import Marks
-from rankviz.album.ranking import Stacks
 from rankviz.errors import RankvizError
+from rankviz.indexing.indexer import Catalog, file_key
+from rankviz.ranking.ranking import Stacks
+from rankviz.store.marks import Marks
 from rankviz.ui.narrowing import Narrowing
 from rankviz.ui.records import Order
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rankviz.album.facts import commonest
-from rankviz.album.filters import Filter
 from rankviz.errors import RankvizError, printable
+from rankviz.ranking.facts import commonest
+from rankviz.ranking.filters import Filter
 from rankviz.ui import folders
 from rankviz.ui.actions import album_with_model
 from rankviz.ui.chart_endpoints import chosen_axis

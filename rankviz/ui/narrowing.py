@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from rankviz.album.album import Album
-from rankviz.album.catalog import Catalog
-from rankviz.album.filters import Filter, marked_as
-from rankviz.album.ranking import Ranking, view_of
+from rankviz.album import Album
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import View
 from rankviz.errors import EXPECTED, explain
+from rankviz.indexing.indexer import Catalog
 from rankviz.jobs import Progress
+from rankviz.ranking.filters import Filter, marked_as
+from rankviz.ranking.ranking import Ranking, view_of
 from rankviz.ui.endpoints import Percentile, PhotoId, Text
 
 

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from starlette.responses import Response
 
-from rankviz.album.catalog import file_key
-from rankviz.album.ranking import Box, RankedPhoto, Ranking
 from rankviz.errors import printable
+from rankviz.indexing.indexer import file_key
+from rankviz.ranking.ranking import Box, RankedPhoto, Ranking
 from rankviz.ui import folders
 from rankviz.ui.endpoints import FileKey, Index, PhotoId, Text, endpoint
 from rankviz.ui.marking import find_again

@@ -4,9 +4,9 @@ import secrets
 import time
 from dataclasses import dataclass, field
 
-from rankviz.album.ranking import RankedPhoto, Ranking
-from rankviz.album.refiner import Refiner
 from rankviz.axes.axis import Axis
+from rankviz.fitting.refiner import Refiner
+from rankviz.ranking.ranking import RankedPhoto, Ranking
 
 Pair = tuple[RankedPhoto, RankedPhoto]
 

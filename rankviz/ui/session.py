@@ -11,15 +11,15 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from rankviz.album.album import Album
-from rankviz.album.ranking import Ranking
-from rankviz.album.workspace import Workspace
+from rankviz.album import Album
 from rankviz.axes.axis import Axis, pack_array, unpack_array
 from rankviz.axes.evidence import Evidence, Labels, View
 from rankviz.encoders import PAPER_ENCODERS, Encoder, load_encoder
 from rankviz.errors import EXPECTED, RankvizError, explain
 from rankviz.jobs import Job, Progress
 from rankviz.photos.files import holds_photos
+from rankviz.ranking.ranking import Ranking
+from rankviz.store.workspace import Workspace
 from rankviz.ui.bench import Bench
 from rankviz.ui.draft import Draft, History, still_valid
 from rankviz.ui.exporting import Export

@@ -9,15 +9,15 @@ from importlib.metadata import requires, version
 from pathlib import Path, PurePosixPath
 
 import rankviz
-from rankviz.album.album import Album
-from rankviz.album.scratch import Scratch
-from rankviz.album.workspace import Workspace
+from rankviz.album import Album
 from rankviz.encoders.clip import DEFAULT_REPOSITORY
 from rankviz.errors import RankvizError, printable
 from rankviz.jobs import Progress, map_on_threads, usable_cores
 from rankviz.photos.decode import UnreadablePhoto, decode, read_file
 from rankviz.photos.files import as_folder, list_folder
 from rankviz.photos.sample import CREDIT, write_sample_album
+from rankviz.store.scratch import Scratch
+from rankviz.store.workspace import Workspace
 
 SHORT_SIDE = 1024
 MAX_PHOTOS = 10_000  # a repository on the Hub holds no more in one folder

@@ -5,14 +5,14 @@ from typing import Any
 
 import msgspec
 
-from rankviz.album.catalog import file_key
-from rankviz.album.dropped import Drop
-from rankviz.album.ranking import RankedPhoto, Ranking
 from rankviz.axes.axis import Axis
 from rankviz.axes.head import Head
 from rankviz.axes.presets import PRESETS
 from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import printable
+from rankviz.indexing.indexer import file_key
+from rankviz.ranking.ranking import RankedPhoto, Ranking
+from rankviz.store.dropped import Drop
 from rankviz.ui import folders
 from rankviz.ui.draft_state import axis_names, describe_draft, provenance
 from rankviz.ui.endpoints import MAX_UPLOAD_BYTES, endpoint

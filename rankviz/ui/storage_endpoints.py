@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 from starlette.responses import Response
 
-from rankviz.album import storage
 from rankviz.errors import RankvizError, printable
+from rankviz.store import forgetting as storage
 from rankviz.ui import folders
 from rankviz.ui.endpoints import Text, endpoint
 from rankviz.ui.session import Session

@@ -1,14 +1,19 @@
 """The real app, with the real model, in a real browser."""
 
+import itertools
 import os
 import re
 import shutil
 import subprocess
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
+
+from tests.support.photos import write_photo
 
 LAUNCHER = Path(__file__).parents[2] / "launch.py"
 QUIET_CHROMIUM = [
@@ -23,6 +28,9 @@ QUIET_CHROMIUM = [
 INDEXING_MS = 600_000
 MOST_TAB_STOPS = 150
 expect.set_options(timeout=20_000)
+
+
+SHOOTS = itertools.count()  # marks follow identical files, so each test needs photos of its own
 
 
 class App:
@@ -145,6 +153,23 @@ def cats(sample, tmp_path_factory):
     for name, _ in rows:
         shutil.copy(sample / name, folder)
     return folder, [name for name, _ in sorted(rows, key=lambda row: float(row[1]))]
+
+
+@pytest.fixture
+def shoot(sample, tmp_path):
+    """A burst of three and three other photos, which must come through each test unchanged."""
+    folder, start = tmp_path / "shoot", datetime(2021, 6, 1, 12) + timedelta(minutes=next(SHOOTS))
+    cat = Image.open(sample / "chelsea-01.jpg").resize((2400, 1600))
+    for frame in range(3):
+        taken = start + timedelta(seconds=frame)
+        write_photo(folder / f"burst/{frame}.jpg", taken=taken, image=cat.rotate(frame / 4), people=["Mia"])
+    for year, name in enumerate(("astronaut", "coffee", "rocket"), 2022):
+        image = Image.open(sample / f"{name}-01.jpg")
+        write_photo(folder / f"{name}.jpg", taken=start.replace(year=year), image=image, rating=year - 2020)
+    (folder / "clip.mp4").write_bytes(b"video")
+    before = {file: file.read_bytes() for file in folder.rglob("*.*")}
+    yield folder
+    assert {file: file.read_bytes() for file in before} == before
 
 
 @pytest.fixture(scope="module")

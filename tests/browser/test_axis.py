@@ -6,11 +6,11 @@ import shutil
 from datetime import datetime
 
 import pytest
-from photo_factory import write_photo
 from PIL import Image
 from playwright.sync_api import expect
 
 import rankviz
+from tests.support.photos import write_photo
 
 
 @pytest.fixture(scope="module")

@@ -1,32 +1,13 @@
-import itertools
 import re
 import shutil
 import zipfile
-from datetime import datetime, timedelta
 
-import pytest
-from photo_factory import write_photo
 from PIL import Image
 from playwright.sync_api import expect
 
-SHOOTS = itertools.count()  # marks follow identical files, so each test needs photos of its own
+from tests.support.photos import write_photo
 
-
-@pytest.fixture
-def shoot(sample, tmp_path):
-    """A burst of three and three other photos, which must come through each test unchanged."""
-    folder, start = tmp_path / "shoot", datetime(2021, 6, 1, 12) + timedelta(minutes=next(SHOOTS))
-    cat = Image.open(sample / "chelsea-01.jpg").resize((2400, 1600))
-    for frame in range(3):
-        taken = start + timedelta(seconds=frame)
-        write_photo(folder / f"burst/{frame}.jpg", taken=taken, image=cat.rotate(frame / 4), people=["Mia"])
-    for year, name in enumerate(("astronaut", "coffee", "rocket"), 2022):
-        image = Image.open(sample / f"{name}-01.jpg")
-        write_photo(folder / f"{name}.jpg", taken=start.replace(year=year), image=image, rating=year - 2020)
-    (folder / "clip.mp4").write_bytes(b"video")
-    before = {file: file.read_bytes() for file in folder.rglob("*.*")}
-    yield folder
-    assert {file: file.read_bytes() for file in before} == before
+from .culling import expect_marks, stacked
 
 
 def test_filter_stack_mark_undo_and_zoom(screen, shoot):
@@ -101,18 +82,6 @@ def test_export_a_selection_then_sidecars_then_forget_the_album(screen, shoot):
     page.get_by_title(str(shoot), exact=True).get_by_role("button").click()
     page.click("#storage-yes")
     expect(page.locator("#welcome")).to_be_visible()
-
-
-def stacked(screen, shoot):
-    """Four tiles, of which the second is the burst."""
-    screen.open(shoot)
-    screen.page.click("#stack-bursts")
-    expect(screen.at(1).locator(".stack")).to_have_text("3")
-
-
-def expect_marks(things, *marks):
-    for at, mark in enumerate(marks):
-        expect(things.nth(at)).to_have_attribute("data-mark", mark)
 
 
 def tab_to_grid(screen):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from .test_culling import expect_marks, shoot, stacked  # noqa: F401
+from .culling import expect_marks, stacked
 
 UPRIGHT, SIDEWAYS = {"width": 375, "height": 667}, {"width": 667, "height": 375}
 
@@ -36,7 +36,7 @@ class Fingers:
 
 
 @pytest.fixture
-def fingers(screen, shoot):  # noqa: F811
+def fingers(screen, shoot):
     stacked(screen, shoot)
     screen.page.set_viewport_size(UPRIGHT)
     fingers = Fingers(screen.page)

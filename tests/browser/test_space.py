@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rankviz import Progress
-from rankviz.album.scratch import scratch_folders
+from rankviz.store.scratch import scratch_folders
 from rankviz.ui.space import write_space
 
 from .conftest import Screen

@@ -4,9 +4,10 @@ import re
 from datetime import datetime, timedelta
 
 import pytest
-from photo_factory import write_photo
 from PIL import Image
 from playwright.sync_api import expect
+
+from tests.support.photos import write_photo
 
 from .conftest import INDEXING_MS
 from .sweep import Sweep

@@ -20,7 +20,7 @@ from rankviz.photos.files import as_folder, pasted_path
 from rankviz.reading import plain_file
 
 if TYPE_CHECKING:
-    from rankviz.album.workspace import Workspace
+    from rankviz.store.workspace import Workspace
 
 _LABEL_FILE = "labels.csv"
 _SAY_NOTHING_ABOUT_THE_DATA = ("labels", "train", "val", "test", "data_list", "lists")

@@ -1,1 +1,0 @@
-"""Where state lives, indexing, and the Album and Ranking that tie the other parts together."""

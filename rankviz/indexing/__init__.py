@@ -1,0 +1,1 @@
+"""Files → what the index holds about them."""

@@ -1,0 +1,110 @@
+"""One space's vectors of a catalog, in memory as one matrix."""
+
+import functools
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rankviz.encoders.devices import best_device
+from rankviz.errors import RankvizError
+from rankviz.store.index import Store
+
+_PHOTOS_PER_LOAD = 4096
+_LARGE = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """A snapshot, with a row a photo, or a row a face. A photo's faces are adjacent, the main one first."""
+
+    matrix: np.ndarray  # (n, d) float32
+    owners: np.ndarray  # (n,) the photo's place in the catalog
+    faces: np.ndarray  # (n,) which of its faces
+    boxes: np.ndarray  # (n, 4), or (n, 0) for whole photos
+    looked_at: np.ndarray  # (photos,) whether a photo is done; it may have no face
+
+    def __len__(self) -> int:
+        return len(self.owners)
+
+    def check_width(self, dimension: int) -> None:
+        if dimension != self.matrix.shape[1]:
+            raise RankvizError("This axis does not fit the album's encoder. Make the axis again.")
+
+    def times(self, direction: np.ndarray) -> np.ndarray:
+        """Each row's score. A large matrix moves to the GPU once, and is scored there."""
+        if (on_gpu := self._on_gpu) is None:
+            return self.matrix @ direction
+        return (on_gpu @ on_gpu.new_tensor(direction)).cpu().numpy()
+
+    @functools.cached_property
+    def _on_gpu(self) -> Any:
+        # Only in a process that has loaded torch, and once indexing has stopped replacing the snapshot.
+        worthwhile = "torch" in sys.modules and len(self) >= _LARGE and self.looked_at.mean() > 0.99
+        if not worthwhile or best_device() != "cuda":
+            return None
+        import torch
+
+        fits = 2 * self.matrix.nbytes < torch.cuda.mem_get_info()[0]
+        return torch.from_numpy(self.matrix).cuda() if fits else None
+
+
+class VectorTable:
+    """Rows are only appended, so a snapshot stays valid while indexing goes on."""
+
+    def __init__(self, space: str, stored: np.ndarray) -> None:
+        self.space = space
+        self.stored = stored  # (photos,) kept up to date by indexing, which itself holds no vectors
+        matrix = boxes = np.empty((0, 0), np.float32)
+        owners, faces = np.empty(0, np.int64), np.empty(0, np.int16)
+        self._columns: list[np.ndarray] = [matrix, owners, faces, boxes]
+        self._snapshot = Vectors(matrix, owners, faces, boxes, np.zeros(len(stored), bool))
+
+    def snapshot(self, store: Store, contents: Sequence[bytes | None]) -> Vectors:
+        fresh = np.flatnonzero(self.stored & ~self._snapshot.looked_at)
+        if len(fresh):
+            size = len(self._snapshot)
+            for start in range(0, len(fresh), _PHOTOS_PER_LOAD):
+                size = self._load(store, contents, fresh[start : start + _PHOTOS_PER_LOAD], size)
+            looked_at = self._snapshot.looked_at.copy()
+            looked_at[fresh] = True
+            matrix, owners, faces, boxes = (column[:size] for column in self._columns)
+            self._snapshot = Vectors(matrix, owners, faces, boxes, looked_at)
+        return self._snapshot
+
+    def _load(self, store: Store, contents: Sequence[bytes | None], photos: np.ndarray, size: int) -> int:
+        wanted = [contents[photo] or b"" for photo in photos.tolist()]
+        found = {row[0]: row[1:] for row in store.vectors(self.space, wanted)}
+        if lost := set(wanted) - found.keys():  # another process has forgotten or pruned them
+            store.drop_vectors(self.space, lost)
+        counts, boxes, data = zip(*map(found.__getitem__, wanted), strict=True)
+        if not (total := sum(counts)):
+            return size
+        try:
+            matrix = np.frombuffer(b"".join(data), "<f4").reshape(total, -1)
+            corners = np.frombuffer(b"".join(boxes), "<f4").reshape(total, -1)
+        except (ValueError, TypeError) as error:
+            store.database.damaged(error)
+        with np.errstate(all="ignore"):
+            unsound = ~(np.vecdot(matrix, matrix) < 1.01)  # they have unit length, which NaN has not
+        if unsound.any():
+            store.drop_vectors(
+                self.space, [wanted[at] for at in np.repeat(range(len(wanted)), counts)[unsound]]
+            )
+        parts = (
+            matrix,
+            np.repeat(photos, counts),
+            np.arange(total) - np.repeat(np.cumsum(counts) - counts, counts),
+            corners,
+        )
+        for index, (column, part) in enumerate(zip(self._columns, parts, strict=True)):
+            if size + total > len(column):
+                room = max(len(self.stored), size + total, 3 * len(column) // 2)
+                grown = np.empty((room, *part.shape[1:]), column.dtype)
+                if size:
+                    grown[:size] = column[:size]
+                self._columns[index] = column = grown
+            column[size : size + total] = part
+        return size + total

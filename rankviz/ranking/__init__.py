@@ -1,0 +1,1 @@
+"""An album at one moment, and its photos in order."""

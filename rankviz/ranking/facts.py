@@ -1,0 +1,51 @@
+"""What an album's files say about themselves: dates, stars, keywords and people."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankviz.indexing.indexer import Catalog
+from rankviz.photos.finder import loosely
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """A row for each of a catalog's photos."""
+
+    taken: np.ndarray  # seconds since 1970 on the camera's clock; NaN if unknown
+    stars: np.ndarray  # 0 if unrated, -1 if rejected
+    users_stars: np.ndarray  # without those that rankviz wrote, from which it could learn nothing
+    keywords: dict[str, list[int]]  # the photos that have each
+    people: dict[str, list[int]]
+
+    @classmethod
+    def of(cls, catalog: Catalog) -> "Facts":
+        from rankviz.photos.metadata import Metadata, with_sidecars
+
+        contents, count = list(catalog.contents), len(catalog.paths)
+        facts = cls(np.full(count, np.nan), np.zeros(count, np.int8), np.zeros(count, np.int8), {}, {})
+        stored = catalog.store.metadata(list(filter(None, contents)))
+        for photo, (path, content) in enumerate(zip(catalog.paths, contents, strict=True)):
+            metadata = catalog.store.unpacked(stored[content], Metadata) if content in stored else Metadata()
+            if sidecars := catalog.listing.sidecars.get(path):
+                metadata = with_sidecars(metadata, [catalog.prefix + sidecar for sidecar in sidecars])
+            facts.taken[photo] = np.nan if metadata.taken is None else metadata.taken
+            facts.stars[photo] = metadata.rating or 0
+            facts.users_stars[photo] = 0 if metadata.rated_by_us else facts.stars[photo]
+            for tags, photos_with in ((metadata.keywords, facts.keywords), (metadata.people, facts.people)):
+                for tag in tags:
+                    photos_with.setdefault(tag, []).append(photo)
+        return facts
+
+    def tagged(self, tag: str, among: dict[str, list[int]]) -> np.ndarray:
+        """Which photos have the tag, in any letter case."""
+        mask, wanted = np.zeros(len(self.taken), bool), loosely(tag.strip())
+        for name, photos in among.items():
+            if loosely(name) == wanted:
+                mask[photos] = True
+        return mask
+
+
+def commonest(tags: dict[str, list[int]], count: int) -> list[str]:
+    return [tag for tag, _ in Counter({tag: len(photos) for tag, photos in tags.items()}).most_common(count)]

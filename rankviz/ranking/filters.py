@@ -1,0 +1,135 @@
+"""Narrow an album before sorting it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from rankviz.axes.axis import Axis
+from rankviz.axes.evidence import View
+from rankviz.errors import RankvizError, some_of
+from rankviz.photos.finder import loosely
+from rankviz.ranking.facts import commonest
+
+if TYPE_CHECKING:
+    from rankviz.album import Album
+
+# The cut-off at strictness 0 and 100. For words: by how much they must fit better than "a photo" does.
+_TEXT_MARGINS, _FACE_MARGINS, _EXAMPLE_COSINES = (-0.03, 0.07), (-0.04, 0.06), (0.55, 0.95)
+_DATE_FORMATS = {
+    "year": ("%Y",),
+    "month": ("%Y %m", "%m %Y", "%B %Y", "%b %Y"),
+    "day": ("%Y %m %d", "%Y%m%d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"),
+}
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A photo must meet every condition that is set."""
+
+    text: str = ""  # only photos of this
+    like: str | None = None  # only photos like this one, by path or id
+    strictness: float = 50  # of both, from 0 to 100
+    folder: str = ""  # from the album's, with its subfolders
+    since: str = ""  # a year, a month or a day; both ends count
+    until: str = ""
+    min_stars: int = 0
+    keywords: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+    mark: Literal["kept", "rejected", "unmarked", "not-rejected"] | None = None
+    axis: str | Axis | None = None  # only the photos
+    between: tuple[float, float] = (0, 100)  # between these percentiles of it
+
+    def mask(self, album: Album, view: View = "photo") -> np.ndarray:
+        """When faces are ranked, the words may also fit one of a photo's faces, however small."""
+        mask = np.ones(len(album.catalog.paths), bool)
+        for condition in (*self._by_content(album, view), *self._by_file(album)):
+            mask &= condition
+        return mask
+
+    def _by_content(self, album: Album, view: View) -> Iterator[np.ndarray]:
+        def only(photos: np.ndarray) -> np.ndarray:
+            return np.bincount(photos, minlength=len(album.catalog.paths)) > 0
+
+        if not 0 <= self.strictness <= 100:
+            raise RankvizError("Strictness goes from 0 to 100.")
+
+        def passing(query: np.ndarray, cut_offs: tuple[float, float], view: View) -> np.ndarray:
+            vectors, cut_off = album.vectors(view), np.interp(self.strictness, (0, 100), cut_offs)
+            return only(vectors.owners[vectors.times(query) >= cut_off] if len(vectors) else vectors.owners)
+
+        if self.text.strip():
+            subject = album.gatherer.subject(self.text)
+            whole = passing(subject, _TEXT_MARGINS, "photo")
+            yield whole | passing(subject, _FACE_MARGINS, view) if view == "faces" else whole
+        if self.like:
+            yield passing(album.example(self.like).vector, _EXAMPLE_COSINES, "photo")
+        if self.axis is not None:
+            other = album.rank(self.axis, index=False)
+            yield only(other.photos[other.select(between=self.between).positions])
+        if self.mark:
+            yield marked_as(self.mark, album.marks())
+
+    def _by_file(self, album: Album) -> Iterator[np.ndarray]:
+        if (
+            folder := self.folder.replace("\\", "/")
+            .removeprefix(f"{album.folder.as_posix()}/")
+            .removeprefix("./")
+            .strip("/")
+        ):
+            yield _in_folder(album.catalog.paths, folder)
+        if self.since.strip():
+            yield album.facts().taken >= period(self.since)[0]
+        if self.until.strip():
+            yield album.facts().taken < period(self.until)[1]
+        if self.min_stars:
+            yield album.facts().stars >= self.min_stars
+        for kind in ("keywords", "people"):
+            tags = getattr(self, kind)
+            for tag in [tags] if isinstance(tags, str) else tags:
+                known = getattr(album.facts(), kind)
+                if not (mask := album.facts().tagged(tag, known)).any() and not album.missing():
+                    choices = some_of(commonest(known, 8), 8) or "none"
+                    raise RankvizError(f"No photo is tagged “{tag}”. This album's {kind}: {choices}.")
+                yield mask
+
+
+def marked_as(wanted: str, marks: np.ndarray) -> np.ndarray:
+    return np.isin(marks, {"kept": [1], "rejected": [-1], "unmarked": [0], "not-rejected": [0, 1]}[wanted])
+
+
+def _in_folder(paths: list[str], folder: str) -> np.ndarray:
+    mask = np.zeros(len(paths), bool)
+    mask[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")] = True  # "0" follows "/"
+    if not mask.any():
+        start = loosely(f"{folder}/")
+        mask[:] = [loosely(path).startswith(start) for path in paths]
+    if len(paths) and not mask.any():
+        raise RankvizError(f"The album has no folder “{folder}” with photos in it.")
+    return mask
+
+
+def period(typed: str) -> tuple[float, float]:
+    """The first second of a year, month or day as people type them, and the first second after it."""
+    words, readings = " ".join(re.split(r"[\s,./:-]+", typed.strip())).strip(), set()
+    for unit, formats in _DATE_FORMATS.items():
+        for format in formats:
+            try:
+                start = datetime.strptime(words, format).replace(tzinfo=UTC)
+                later = start + timedelta({"year": 366, "month": 31, "day": 1}[unit])
+            except (ValueError, OverflowError):
+                continue
+            if format != "%Y%m%d" or len(words) == 8:
+                readings.add(
+                    (start.timestamp(), (later if unit == "day" else later.replace(day=1)).timestamp())
+                )
+    if len(readings) != 1:
+        trouble = "could be day first or month first" if readings else "is not a date"
+        raise RankvizError(f"“{typed}” {trouble}. Write it as 2021, 2021-06 or 2021-06-30.")
+    return readings.pop()

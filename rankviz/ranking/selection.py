@@ -1,0 +1,214 @@
+"""A part of a ranking, to take away. Its photos keep the ranks and percentiles of the whole."""
+
+from __future__ import annotations
+
+import functools
+import io
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+import numpy as np
+
+from rankviz.errors import RankvizError
+from rankviz.export.destination import Destination, opened
+from rankviz.export.scope import counted
+from rankviz.export.shot import KEPT_STARS, Outcome, Shot
+from rankviz.export.table import write_order
+from rankviz.jobs import Progress
+from rankviz.photos.files import pasted_path
+from rankviz.store.pictures import Pictures
+
+if TYPE_CHECKING:
+    from rankviz.export.sidecars import Change
+    from rankviz.ranking.ranking import Ranking
+
+STAR_CUTS = (20.0, 50.0, 80.0, 95.0)  # the percentiles at which two, three, four and five stars begin
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection:
+    ranking: Ranking
+    frames: np.ndarray  # positions in the unfolded ranking
+    best_first: bool = False
+    passed_over: int | None = None  # how many rejected photos were left out; None if they are welcome
+    added: int = 0  # marked photos that came along from under a stack
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    @functools.cached_property
+    def _rising(self) -> tuple[np.ndarray, np.ndarray]:
+        """The frames and their positions. A stack's photos share its position, and its top one is last."""
+        if not (stacks := self.ranking.stacks):
+            return (np.sort(self.frames),) * 2
+        positions = stacks.places[self.frames]
+        order = np.lexsort((self.frames, stacks.shown[positions] == self.frames, positions))
+        return self.frames[order], positions[order]
+
+    @property
+    def _numbered(self) -> np.ndarray:
+        return self._rising[0][:: -1 if self.best_first else 1]
+
+    @property
+    def positions(self) -> np.ndarray:
+        """In the ranking. Like `paths` and `marks`, in the order in which exports number the photos."""
+        return self._rising[1][:: -1 if self.best_first else 1]
+
+    @functools.cached_property
+    def paths(self) -> list[str]:
+        photos = self.ranking.unfolded.photos[self._numbered]
+        return [self.ranking.catalog.paths[photo] for photo in photos.tolist()]
+
+    def marks(self) -> np.ndarray:
+        return self._marks_of(self._numbered)
+
+    def _marks_of(self, frames: np.ndarray) -> np.ndarray:
+        return np.asarray(self.ranking.marks()[self.ranking.unfolded.photos[frames]])
+
+    def within(self, low: float, high: float) -> Selection:
+        frames, positions = self._rising
+        percentiles = self.ranking.percentiles[positions]
+        return replace(self, frames=frames[(low <= percentiles) & (percentiles <= high)])
+
+    def thinned(self, top: int | None, spread: int | None) -> Selection:
+        frames = self._rising[0]
+        rejected = self._marks_of(frames) < 0
+        chosen = np.flatnonzero(~rejected)[-(top or 0) :]
+        reached = chosen[0] if top == len(chosen) else 0
+        if spread and spread < len(chosen):
+            chosen = chosen[np.linspace(0, len(chosen) - 1, spread).round().astype(int)]
+        return replace(self, frames=frames[chosen], passed_over=int(rejected[reached:].sum()))
+
+    def with_frames_marked(self, mark: int) -> Selection:
+        """Adds the photos with this mark that lie under a chosen top photo."""
+        if not (stacks := self.ranking.stacks):
+            return self
+        under = np.flatnonzero(np.isin(stacks.shown, self.frames)[stacks.places])
+        frames = np.union1d(self.frames, under[self._marks_of(under) == mark])
+        return replace(self, frames=frames, added=self.added + len(frames) - len(self))
+
+    def for_sidecars(self) -> Selection:
+        """A rejected photo needs its rating even where a stack hides it."""
+        return self.with_frames_marked(-1) if self.passed_over is None else self
+
+    def notes(self) -> list[str]:
+        """What a user would not guess from the part that they asked for."""
+        rejected = int((self.marks() < 0).sum())
+        notes = [
+            self.ranking.scope.note,
+            self.added and f"Adds {counted(self.added, 'marked photo')} from under a stack.",
+            self.passed_over and f"Leaves out {counted(self.passed_over, 'rejected photo')}.",
+            rejected and f"Includes {counted(rejected, 'rejected photo')}.",
+        ]
+        return [str(note) for note in notes if note]
+
+    def stars(self, cuts: Sequence[float] = STAR_CUTS) -> list[int]:
+        """By percentile. A photo marked as kept gets at least four, and a rejected one −1."""
+        if len(cuts) != 4 or list(cuts) != sorted(cuts) or not 0 <= cuts[0] <= cuts[-1] <= 100:
+            raise RankvizError("Give four rising percentiles at which 2, 3, 4 and 5 stars begin.")
+        stars = 1 + np.searchsorted(cuts, self.ranking.percentiles[self.positions], side="right")
+        marks = self.marks()
+        return list(np.select([marks < 0, marks > 0], [-1, np.maximum(stars, KEPT_STARS)], stars).tolist())
+
+    def shots(self, stars: Sequence[float] | None = None) -> list[Shot]:
+        """With `stars`, the percentiles at which the ratings change."""
+        if not len(self):
+            raise RankvizError("No photo is chosen, so there is nothing to export.")
+        catalog, pictures = self.ranking.catalog, Pictures(self.ranking.catalog.store)
+        ratings: Sequence[int | None] = self.stars(stars) if stars else [None] * len(self)
+        percentiles, kept = self.ranking.percentiles[self.positions].tolist(), (self.marks() > 0).tolist()
+        shots = []
+        for at, frame in enumerate(self._numbered.tolist()):
+            photo = self.ranking.unfolded[frame]
+            file, raw = catalog.prefix + photo.path, catalog.listing.companions.get(photo.path)
+            raw = raw and catalog.prefix + raw
+            picture = functools.partial(pictures.tile, photo.id, photo.face)
+            shots.append(Shot(file, photo.path, at + 1, percentiles[at], ratings[at], raw, picture, kept[at]))
+        return shots
+
+    def write_csv(self, stream: IO[str], *, plain: bool = False) -> None:
+        """`plain` is for a pipe: the same four columns, whatever part of the album this is."""
+        columns = (
+            self.positions + 1,
+            self.ranking.unfolded.scores[self._numbered],
+            self.ranking.percentiles[self.positions],
+        )
+        ranks, scores, percentiles = (column.tolist() for column in columns)
+        more: dict[str, Iterable[object]] = {}
+        if ranks != (numbers := list(range(1, len(self) + 1))):
+            more["number"] = numbers
+        if share := self.ranking.scope.share:
+            more["among"] = [share.replace(",", "")] * len(self)
+        write_order(stream, zip(ranks, self.paths, scores, percentiles, strict=True), {} if plain else more)
+
+    def to_csv(self, file: str | os.PathLike[str]) -> None:
+        self.write_csv(text := io.StringIO())
+        with opened(file) as stream:
+            stream.write(text.getvalue().encode(errors="surrogateescape"))
+
+    def to_folder(
+        self,
+        folder: str | os.PathLike[str],
+        stars: Sequence[float] | None = None,
+        replace_ratings: bool = False,
+        progress: Progress | None = None,
+    ) -> Outcome:
+        """Numbered copies, in a new or empty folder outside the album."""
+        from rankviz.export.copies import write_copies
+
+        target = Path(pasted_path(folder))
+        if target.resolve().is_relative_to(self.ranking.catalog.prefix):
+            raise RankvizError("Copies inside the album would show up in it. Choose a folder outside it.")
+        return write_copies(self.shots(stars), target, progress or Progress(), replace_ratings)
+
+    def to_zip(
+        self,
+        stream: IO[bytes],
+        stars: Sequence[float] | None = None,
+        replace_ratings: bool = False,
+        progress: Progress | None = None,
+    ) -> Outcome:
+        from rankviz.export.copies import write_zip
+
+        return write_zip(
+            self.shots(stars), stream, progress or Progress(), replace_ratings, self.ranking.scope
+        )
+
+    def to_contact_sheet(
+        self, file: Destination, format: str | None = None, progress: Progress | None = None, title: str = ""
+    ) -> Outcome:
+        from rankviz.export.contact_sheet import write_contact_sheet
+
+        name, low, high = self.ranking.names
+        title = title or name or f"{low} → {high}"
+        return write_contact_sheet(
+            self.shots(), title, file, format, progress or Progress(), self.ranking.scope
+        )
+
+    def to_sweep(
+        self, file: Destination, format: str | None = None, progress: Progress | None = None
+    ) -> Outcome:
+        from rankviz.export.sweep import write_sweep
+
+        _, low, high = self.ranking.names
+        return write_sweep(self.shots(), low, high, file, format, progress or Progress(), self.ranking.scope)
+
+    def plan_sidecars(
+        self,
+        stars: Sequence[float] = STAR_CUTS,
+        replace_ratings: bool = False,
+        progress: Progress | None = None,
+    ) -> list[Change]:
+        """What `write_sidecars` would change. Nothing is written. Marked photos under a stack count too."""
+        from rankviz.export.sidecars import plan_sidecars
+
+        return plan_sidecars(self.for_sidecars().shots(stars), replace_ratings, progress or Progress())
+
+    @staticmethod
+    def write_sidecars(changes: Sequence[Change], progress: Progress | None = None) -> Outcome:
+        from rankviz.export.sidecars import write_sidecars
+
+        return write_sidecars(changes, progress or Progress())

@@ -1,0 +1,1 @@
+"""What is kept on disk: the index, what the user made, and forgetting either."""

@@ -1,0 +1,146 @@
+"""Where state lives. What a person made is kept apart from what can be computed again."""
+
+import os
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import platformdirs
+
+from rankviz.axes.axis import MAX_NAME, Axis
+from rankviz.errors import RankvizError, printable, some_of
+from rankviz.store.database import Database, UserDatabase
+from rankviz.store.dropped import Dropped
+from rankviz.store.index import Store
+from rankviz.store.marks import Marks
+
+_MIGRATIONS = [
+    """
+    CREATE TABLE axes (key TEXT PRIMARY KEY, name TEXT NOT NULL, json BLOB NOT NULL);
+    CREATE TABLE settings (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+    CREATE TABLE results (key TEXT PRIMARY KEY, finished REAL NOT NULL, json BLOB NOT NULL);
+    CREATE TABLE marks (mark INTEGER NOT NULL, number INTEGER PRIMARY KEY AUTOINCREMENT,
+                        place BLOB NOT NULL, content BLOB NOT NULL, moment BLOB);
+    CREATE TABLE albums (folder BLOB PRIMARY KEY, opened REAL NOT NULL)
+    """,
+    """
+    ALTER TABLE marks ADD COLUMN sketch BLOB;
+    ALTER TABLE marks ADD COLUMN inode BLOB;
+    ALTER TABLE marks ADD COLUMN folder BLOB
+    """,
+]
+
+
+class SavedAxes:
+    """By name, in any letter case."""
+
+    def __init__(self, database: UserDatabase) -> None:
+        self._database = database
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self._database.query("SELECT name FROM axes ORDER BY key")]
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self._database.query("SELECT 1 FROM axes WHERE key = ?", _key(name)))
+
+    def get(self, name: str) -> Axis:
+        for (json,) in self._database.query("SELECT json FROM axes WHERE key = ?", _key(name)):
+            return Axis.from_json(json)
+        raise RankvizError(f"No saved axis is named “{name}”. Saved: {some_of(self.names()) or 'none yet'}.")
+
+    def save(self, axis: Axis, name: str | None = None) -> Axis:
+        """Takes the place of a saved axis of the same name."""
+        axis = axis.named(axis.name if name is None else name)
+        self._database.query(
+            "REPLACE INTO axes VALUES (?, ?, ?)", _key(axis.name), axis.name, axis.to_json(with_labelled=True)
+        )
+        self._database.back_up()
+        return axis
+
+    def add(self, axis: Axis, name: str | None = None) -> Axis:
+        """Under a free name, so that it replaces nothing."""
+        return self.save(axis, self.free_name(name or axis.title))
+
+    def free_name(self, wanted: str) -> str:
+        """As near to `wanted` as a name can be that `save` takes and that no saved axis has."""
+        wanted = free = printable(wanted)[: MAX_NAME - len(" (999)")].strip()
+        copies = 1
+        while free in self:
+            copies += 1
+            free = f"{wanted} ({copies})"
+        return free
+
+    def delete(self, name: str) -> None:
+        if not self._database.query("DELETE FROM axes WHERE key = ? RETURNING 1", _key(name)):
+            raise RankvizError(f"No saved axis is named “{name}”.")
+        self._database.back_up()
+
+
+def _key(name: str) -> str:
+    return printable(" ".join(name.split())).casefold()
+
+
+class Settings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, key: str) -> bytes | None:
+        found = self._database.query("SELECT value FROM settings WHERE key = ?", key)
+        return found[0][0] if found else None
+
+    def put(self, key: str, value: bytes) -> None:
+        self._database.query("REPLACE INTO settings VALUES (?, ?)", key, value)
+
+
+class Workspace:
+    def __init__(self, data: Path, cache: Path, prepared: Path | None = None) -> None:
+        """`prepared` is another workspace's cache, to share its prepared models."""
+        self.data, self.cache = data, cache
+        self.database = UserDatabase(data / "user.db", _MIGRATIONS, backed_up=prepared is None)
+        self.store = Store(cache / "index.db", prepared or cache)
+        self.axes = SavedAxes(self.database)
+        self.marks = Marks(self.database)
+        self.settings = Settings(self.database)
+        self.dropped = Dropped(data / "dropped")
+
+    @classmethod
+    def at(cls, home: str | os.PathLike[str]) -> "Workspace":
+        home = Path(home).expanduser().resolve()
+        return cls(home / "data", home / "cache")
+
+    @classmethod
+    def default(cls) -> "Workspace":
+        """Under RANKVIZ_HOME if that is set, else in the platform's data and cache folders."""
+        if home := os.environ.get("RANKVIZ_HOME"):
+            return cls.at(home)
+        folders = platformdirs.PlatformDirs("rankviz", appauthor=False)
+        return cls(folders.user_data_path.resolve(), folders.user_cache_path.resolve())
+
+    def close(self) -> None:
+        self.database.close()
+        self.store.database.close()
+
+    def remember_album(self, folder: Path) -> None:
+        self.database.query("REPLACE INTO albums VALUES (?, ?)", os.fsencode(folder), time.time())
+
+    def forget_albums(self, folders: Iterable[Path]) -> None:
+        """Their paths leave the list, the last album's place, the log and the backup."""
+        with self.database.transaction() as database:
+            for folder in map(os.fsencode, folders):
+                database.execute("DELETE FROM albums WHERE folder = ?", (folder,))
+                database.execute("DELETE FROM settings WHERE value = ?", (folder,))
+        self.database.shrink()
+        self.database.back_up(at_once=True)
+
+    def forget_moved(self, old_folders: list[str]) -> None:
+        if gone := [one for one in self.recent_albums() if any(map(one.is_relative_to, old_folders))]:
+            self.forget_albums(gone)
+
+    def recent_albums(self) -> list[Path]:
+        found = self.database.query("SELECT folder FROM albums ORDER BY opened DESC")
+        return [Path(os.fsdecode(folder)) for (folder,) in found]
+
+    def sample_album(self) -> Path:
+        from rankviz.photos.sample import write_sample_album
+
+        return write_sample_album(self.cache / "Sample album")

@@ -1,0 +1,96 @@
+"""The index holds the files that exist, and forgetting leaves nothing of an album."""
+
+import os
+import shutil
+import stat
+
+import pytest
+
+from rankviz import Album, Filter, Workspace
+from rankviz.store import pruning
+from rankviz.store.forgetting import clear_cache, forget_album, stored_albums
+from tests.support.encoders import WordyColours
+from tests.support.photos import paint
+
+
+def thumbnails(workspace):
+    return workspace.store.database.query("SELECT count(*) FROM thumbnails")[0][0]
+
+
+def counts(workspace):
+    return {album.folder.name: album.photos for album in stored_albums(workspace)}
+
+
+def on_disk(workspace):
+    return b"".join(file.read_bytes() for file in workspace.data.parent.glob("*/*.db*"))
+
+
+def test_a_renamed_folder_is_one_album_and_is_forgotten_whole(album, greys, colours):
+    renamed = greys.rename(greys.with_name("renamed"))
+    (renamed / "0.png").unlink()
+    paint(renamed / "6.png", 7)
+    Album.open(renamed, encoder=colours)
+    assert counts(album.workspace) == {"renamed": 39} and thumbnails(album.workspace) == 39
+    assert str(forget_album(album.workspace, renamed)) == "Forgot 39 photos."
+    assert thumbnails(album.workspace) == 0 and os.fsencode(greys.parent) not in on_disk(album.workspace)
+
+
+def test_forgetting_says_where_identical_files_stay_indexed(album, greys, colours):
+    copy = shutil.copytree(greys, greys.with_name("copy"))
+    Album.open(copy, encoder=colours)
+    assert forget_album(album.workspace, copy).also_in == [greys]
+
+
+@pytest.mark.parametrize(("linked", "left"), [(True, 41), (False, 40)])
+def test_a_missing_folder_is_pruned_in_time_unless_it_is_a_drive(
+    album, greys, tmp_path, monkeypatch, linked, left
+):
+    folder = paint((tmp_path if linked else greys) / "more" / "255.png", 255).parent
+    if linked:
+        (greys / "more").symlink_to(folder)
+    album.index()
+    shutil.rmtree(folder)
+    album.index()
+    assert counts(album.workspace) == {"greys": 40} and thumbnails(album.workspace) == 41
+    monkeypatch.setattr(pruning, "GRACE_SECONDS", 0)
+    shutil.copy(greys / "0.png", greys / "any change.png")
+    album.index()
+    assert thumbnails(album.workspace) == left
+
+
+def test_words_and_outside_examples_go_with_their_album(greys, tmp_path):
+    album, other = (
+        Album.open(folder, encoder=WordyColours())
+        for folder in (greys, paint(tmp_path / "b" / "1.png", 1).parent)
+    )
+    ours, shared = paint(tmp_path / "private.png", 250), paint(tmp_path / "shared.png", 251)
+    album.rank(album.axis(low=shared, high=ours, high_text="my secret"), only=Filter(text="another secret"))
+    other.example(shared)
+    forget_album(album.workspace, greys)
+    assert thumbnails(album.workspace) == 2
+    assert not [trace for trace in (b"secret", b"private.png", b"greys") if trace in on_disk(album.workspace)]
+    clear_cache(album.workspace)
+    assert os.fsencode(tmp_path) not in on_disk(album.workspace)
+
+
+def test_a_folder_that_contains_the_data_folder_does_not_contain_its_albums(greys, colours):
+    workspace = Workspace.at(greys / "app")
+    dropped = paint(workspace.data / "dropped" / "Dropped" / "1.png", 1).parent
+    for folder in (greys, dropped):
+        Album.open(folder, encoder=colours, workspace=workspace)
+    assert counts(workspace) == {"greys": 40, "Dropped": 1}
+    forget_album(workspace, greys)
+    assert counts(workspace) == {"Dropped": 1}
+    forget_album(workspace, dropped)
+    assert not dropped.exists() and thumbnails(workspace) == 0
+
+
+def test_the_databases_are_private_in_a_folder_that_is_not(tmp_path, greys, colours):
+    for folder in ("data", "cache"):
+        (tmp_path / folder).mkdir(0o755)
+    (tmp_path / "data" / "user.db").touch(0o644)
+    Album.open(greys, encoder=colours, workspace=(workspace := Workspace.at(tmp_path))).mark("0.png", "kept")
+    files = [file for file in tmp_path.glob("*/*.db*") if file.suffix != ".lock"]
+    assert workspace.database.backup in files and {stat.S_IMODE(file.stat().st_mode) for file in files} == {
+        0o600
+    }

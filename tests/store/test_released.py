@@ -1,0 +1,77 @@
+"""What each release stored opens whole. The stores are written by that release's own code."""
+
+import json
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from rankviz import Album, Axis
+from tests.support.page import Page
+from tests.support.photos import write_photo
+
+RELEASES = ["9f958b0"]
+USE = """
+import json, sys, rankviz
+from conftest import ColourEncoder
+from rankviz.ui.draft import Draft
+from rankviz.ui.records import Pinned
+from rankviz.ui.session import Session
+
+assert rankviz.__file__.startswith(sys.path[0])
+folder, file = sys.argv[1:]
+album = rankviz.Album.open(folder, encoder=ColourEncoder())
+refiner = album.refine(album.axis(low="0.png", high="234.png", labels={"6.png": 1, "60.png": 2, "90.png": 3}))
+refiner.answer("12.png", "18.png")
+axis = album.workspace.axes.save(refiner.place("120.png", 50), "light")
+axis.save(file)
+for path, mark in (("6.png", "kept"), ("12.png", "rejected"), ("dated.jpg", "kept")):
+    album.mark(path, mark)
+session = Session(album.workspace, encoder=album.encoder, exact=False)
+session.open(folder)
+session.job.wait()
+session.adopt(Draft(axis))
+session.set_sheet([Pinned(axis)])
+print(json.dumps(album.rank(axis).paths))
+"""
+
+
+@pytest.fixture(scope="session", params=RELEASES)
+def release(request, tmp_path_factory):
+    folder, root = tmp_path_factory.mktemp("release"), Path(__file__).parents[2]
+    archive = subprocess.run(["git", "-C", root, "archive", "-o", folder / "code.tar", request.param])
+    if archive.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("this checkout lacks the released commit")
+    with tarfile.open(folder / "code.tar") as code:
+        code.extractall(folder, filter="data")
+    return folder
+
+
+def test_a_released_home_opens_whole_with_nothing_embedded_again(release, greys, colours, tmp_path):
+    write_photo(greys / "dated.jpg", 100, "2020:01:01 10:00:00")
+    (release / "use.py").write_text(USE)
+    command = [sys.executable, release / "use.py", greys, tmp_path / "axis.json"]
+    order = json.loads(
+        subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(release / "tests")})
+    )
+
+    album = Album.open(greys, encoder=colours)
+    assert album.rank("light").paths == album.rank(Axis.load(tmp_path / "axis.json")).paths == order
+    assert colours.embedded == 0 and len(album.workspace.axes.get("light").evidence.answers) == 1
+    page = Page(colours)
+    state = page.settled()
+    assert (state["draft"]["name"], state["sheet"][0]["name"]) == ("light", "light")
+    assert [photo["name"] for photo in page.photos()] == order
+    assert [page.do("swap")["draft"]["name"] for _ in range(2)] == ["low → high", "light"]
+    page.session.close()
+
+    write_photo(greys / "dated.jpg", 255, "2020:01:01 10:00:00")
+    (greys / "6.png").rename(greys / "06.png")
+    album.index()
+    marks = {
+        path: mark for path, mark in zip(album.catalog.paths, album.marks().tolist(), strict=True) if mark
+    }
+    assert marks == {"06.png": 1, "12.png": -1, "dated.jpg": 1}

@@ -1,0 +1,106 @@
+"""Narrowing, stacking and marking through the page's requests, with the stand-in encoder."""
+
+import io
+from datetime import datetime, timedelta
+
+import pytest
+from PIL import Image
+
+from rankviz.ranking.filters import Filter
+from tests.support.page import Page
+from tests.support.photos import write_photo
+
+
+@pytest.fixture
+def shoot(tmp_path):
+    folder = tmp_path / "shoot"
+    for step in range(10):
+        write_photo(
+            folder / ("early" if step < 4 else "late") / f"{step * 20}.jpg",
+            step * 20,
+            taken=datetime(2020, 1, 1) + timedelta(days=100 * step),
+            rating=step - 4 if step > 7 else None,
+            keywords=["beach"] if step % 2 else [],
+            people=["Mia"] if step < 3 else [],
+        )
+    (folder / "clip.mp4").write_bytes(b"video")
+    before = {file: file.read_bytes() for file in folder.rglob("*.*")}
+    yield folder
+    assert {file: file.read_bytes() for file in before} == before
+
+
+@pytest.fixture
+def page(shoot, colours):
+    page = Page(colours)
+    page.do("open", folder=str(shoot))
+    page.settled()
+    page.add("low", "early/0.jpg")
+    page.add("high", "late/180.jpg")
+    yield page
+    page.session.close()
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"),
+    [
+        ({"folder": "early"}, [0, 20, 40, 60]),
+        ({"since": "2021", "until": "2021-06"}, [80, 100]),
+        ({"min_stars": 5}, [180]),
+        ({"keyword": "beach", "person": "Mia"}, [20]),
+        ({"axis": "draft:", "between": [80, 100]}, [160, 180]),
+        ({"mark": "kept"}, []),
+    ],
+)
+def test_a_filter_narrows_the_order_the_strip_and_the_sheet(page, wanted, expected):
+    page.do("pin")
+    state = page.do("narrow", wanted=wanted)
+    assert page.levels() == expected
+    for strip in (state["strip"], state["sheet"][0]["strip"]):
+        assert {photo["id"] for photo in strip} == {photo["id"] for photo in page.photos()}
+    page.do("clear")
+    assert sorted(page.levels()) == expected
+
+
+def test_a_filter_is_applied_once_limits_refining_and_ends_with_its_album(page, greys, monkeypatch):
+    assert page.get("filter_choices").json()["people"] == ["Mia"]
+    page.do("narrow", wanted={"folder": "early"})
+    for wanted in ({"since": "soon"}, {"folder": "nowhere"}, {"like": "0" * 32}, {"axis": "saved:/a.json"}):
+        assert page.post("narrow", wanted=wanted).status_code == 400
+    with monkeypatch.context() as patch:
+        patch.setattr(Filter, "mask", None)
+        page.do("swap")
+        assert page.levels() == [60, 40, 20, 0]
+        page.do("next_pair")
+        for choice in ("skip", "same", "skip"):
+            pair = page.do("answer", choice=choice)["refining"]["pair"]
+            assert all(photo["name"].startswith("early/") for photo in pair)
+    page.do("open", folder=str(greys))
+    assert page.settled()["count"] == 40
+
+
+def test_marks_move_nothing_until_they_are_applied(page):
+    before = page.do("narrow", wanted={"mark": "unmarked"})
+    after = page.do("mark", marks={page.photos()[0]["file"]: -1})
+    assert after["order"] == before["order"] and after["narrowing"]["marks_pending"]
+    assert page.get("marks").json()["marks"] == {page.photos()[0]["file"]: -1}
+    assert page.do("apply_marks")["count"] == 9
+
+
+def test_own_labels_videos_and_the_full_size_photo(page):
+    page.do("clear")
+    page.do("use_own_labels", kind="dates")
+    assert page.settled()["album"]["videos"] == 1
+    assert page.levels() == list(range(0, 200, 20))
+    assert Image.open(io.BytesIO(page.get(f"full_size/{page.photos()[0]['id']}").content)).size == (48, 32)
+
+
+def test_forgetting_closes_the_album_and_keeps_saved_axes(page, shoot, greys):
+    page.do("save", name="mine")
+    assert [album["photos"] for album in page.get("storage").json()["albums"]] == [10]
+    assert page.post("forget_album", folder=str(shoot.parent)).status_code == 400
+    state = page.do("forget_album", folder=str(shoot))
+    assert (state["album"], state["recent"], state["job"]) == (None, [], None)
+    page.do("open", folder=str(greys))
+    page.settled()
+    assert page.do("clear_cache")["saved"] == ["mine"]
+    assert page.get("storage").json()["albums"] == []
