@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from rankviz.encoders.specs import CLIP_CUT_OFFS, CutOffs
 from rankviz.errors import RankvizError
 from rankviz.jobs import Cancelled, Progress
 
@@ -55,6 +56,7 @@ class Network:
 
 class Encoder:
     has_text = False
+    cut_offs: CutOffs = CLIP_CUT_OFFS
 
     def __init__(self, name: str) -> None:
         self.name = name
