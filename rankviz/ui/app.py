@@ -14,7 +14,8 @@ from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
 from rankviz.store.scratch import remove_abandoned, tidy_on_termination
 from rankviz.store.workspace import Workspace
-from rankviz.ui import evaluate, explore
+from rankviz.ui.evaluate import tab as evaluate
+from rankviz.ui.explore import tab as explore
 from rankviz.ui.guard import Guard, Reach
 from rankviz.ui.hosting import Visitors
 from rankviz.ui.routes import Access, Owner, routes

@@ -114,7 +114,11 @@ def routes(access: Access) -> list[BaseRoute]:
         Route(
             "/rv/report.css", lambda request: FileResponse(report_css, headers={"Cache-Control": "no-cache"})
         ),
-        Mount("/rv/static", _Revalidated(directory=Path(__file__).with_name("static"))),
+        # Addresses mirror the folders, so that modules can import each other by relative paths.
+        *(
+            Mount(f"/rv/{folder}", _Revalidated(directory=Path(__file__).parent / folder))
+            for folder in ("static", "explore/static", "evaluate/static")
+        ),
     ]
 
 

@@ -100,7 +100,7 @@ window.sweep = (() => {
 
     /** The page takes a click that comes any sooner for half of a double click. */
     async glance() {
-      const { GLANCE_MS } = await import("/rv/static/pacing.js");
+      const { GLANCE_MS } = await import("/rv/explore/static/pacing.js");
       while (performance.now() <= lastClick + GLANCE_MS) await frame();
     },
 

@@ -203,7 +203,7 @@ def test_a_password_covers_every_route_and_restores_the_full_app(greys, colours)
     client = TestClient(
         serve(routes.Owner(session), Reach(network=True, password="pässword")), "http://nas.local"
     )
-    for route in ("/", "/rv/api/state", "/rv/static/main.js", "/rv/api/thumbnail/" + "0" * 32):
+    for route in ("/", "/rv/api/state", "/rv/static/server.js", "/rv/api/thumbnail/" + "0" * 32):
         assert client.get(route).status_code == client.get(route, auth=("me", "wrong")).status_code == 401
     assert (
         client.post("/rv/api/do/open", json={"folder": str(greys)}, auth=("", "pässword")).status_code == 200

@@ -28,3 +28,12 @@ export function duration(seconds) {
   const minutes = Math.round(seconds / 60);
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+export function describe({ stage, done, total, unit, rate, seconds_left }) {
+  const parts = [stage];
+  if (total) parts.push(`${number(done)} of ${number(total)} ${unit}`);
+  else if (done) parts.push(`${number(done)} ${unit}`);
+  if (rate) parts.push(`${rate.toFixed(1)} a second`);
+  if (seconds_left) parts.push(`${duration(seconds_left)} left`);
+  return parts.join(" · ");
+}

@@ -1,0 +1,167 @@
+// Narrowing the album: the panel of filters, the chips of those in force, and stacking.
+
+import { axisChoices } from "./charts.js";
+import { $, $$, el, icon } from "../../static/dom.js";
+import { showRefusal } from "./refusals.js";
+import { act, ask, state, thumbnailUrl, watch } from "../../static/server.js";
+import { counted, number, ordinal, scope } from "../../static/words.js";
+
+const TYPING_MS = 500;
+const SLIDING_MS = 60;
+const MARK_NAMES = { kept: "Kept", "not-rejected": "Not rejected", unmarked: "Unmarked", rejected: "Rejected" };
+let choices = { folders: [], dates: null, stars: [], keywords: [], people: [] };
+let changes = {};
+let sending = false;
+
+const field = (name) => $(`#narrow-panel [name="${name}"]`);
+const starsName = (count) => `${"★".repeat(count)}${count < 5 ? " or more" : ""}`;
+
+/** Changes made while one is under way are sent together, so that a slider never builds a backlog. */
+export async function narrow(change) {
+  Object.assign(changes, change);
+  if (sending) return;
+  sending = true;
+  while (Object.keys(changes).length && state.narrowing) {
+    const names = Object.keys(changes);
+    const wanted = { ...state.narrowing.wanted, ...changes };
+    changes = {};
+    const boxes = names.map(field).filter((box) => box?.type === "text");
+    const refuse = (error) => showRefusal($("#narrow-problem"), boxes, error.message);
+    if (!(await act("narrow", { wanted }, boxes.length ? refuse : undefined))) continue;
+    for (const box of boxes) box.ariaInvalid = null;
+    if (!$("#narrow-panel [aria-invalid]")) $("#narrow-problem").textContent = "";
+  }
+  sending = false;
+  drawFields();
+}
+
+export function showNarrowPanel(shown) {
+  $("#narrow-panel").hidden = !shown;
+  $("#narrow").setAttribute("aria-expanded", shown);
+  if (shown) loadChoices();
+}
+
+function offer(name, any, options) {
+  field(name).replaceChildren(new Option(any, ""), ...options.map(([value, text]) => new Option(text, value)));
+  field(name).closest(".field").hidden = !options.length;
+}
+
+function offerAxes() {
+  // "This axis" is fixed when chosen, so a later one must be a choice of its own.
+  const axes = axisChoices().filter(([value]) => value !== "draft:" || state.ranked);
+  const held = state.narrowing.wanted.axis;
+  const options = axes.map(([value, text]) => [value === "draft:" ? `draft:${state.draft.step}` : value, text]);
+  if (held && !options.some(([value]) => value === held)) options.unshift([held, state.narrowing.axis_name]);
+  offer("axis", "Any", options);
+}
+
+function drawFields() {
+  if (!state.narrowing) return;
+  const { wanted } = state.narrowing;
+  const values = { ...wanted, from: wanted.between[0], to: wanted.between[1], min_stars: wanted.min_stars || "" };
+  for (const input of $$("#narrow-panel [name]")) {
+    const usersOwn = input.ariaInvalid || (input === document.activeElement && !input.matches("select"));
+    if (!usersOwn) input.value = values[input.name] ?? "";
+  }
+  $("#narrow-words").hidden = !state.encoder.has_text;
+  $("#narrow-cut-off").hidden = !wanted.text.trim() && !wanted.like;
+  $("#narrow-between").hidden = !wanted.axis;
+}
+
+function drawChoices() {
+  if (!state.narrowing) return;
+  offer("folder", "Any", choices.folders);
+  offer("min_stars", "Any", choices.stars.map((count) => [count, starsName(count)]));
+  offer("keyword", "Any", choices.keywords.map((tag) => [tag, tag]));
+  offer("person", "Anyone", choices.people.map((tag) => [tag, tag]));
+  offer("mark", "Any", Object.entries(MARK_NAMES));
+  offerAxes();
+  $("#narrow-dates").hidden = !choices.dates;
+  [field("since").placeholder, field("until").placeholder] = choices.dates ?? ["", ""];
+  $("#label-dates").hidden = !choices.dates;
+  $("#label-stars").hidden = !choices.rated_by_user;
+  drawFields();
+}
+
+async function loadChoices() {
+  choices = (await ask("filter_choices")) ?? choices;
+  drawChoices();
+}
+
+/** For each filter in force: its name, and the change that removes it. */
+function activeFilters({ wanted, axis_name }) {
+  const folder = choices.folders.find(([value]) => value === wanted.folder)?.[1] ?? wanted.folder;
+  return [
+    wanted.text.trim() && [`Photos of ${wanted.text}`, { text: "" }],
+    wanted.like && ["Like this photo", { like: null }, wanted.like],
+    wanted.folder && [`In ${folder}`, { folder: "" }],
+    wanted.since.trim() && [`From ${wanted.since}`, { since: "" }],
+    wanted.until.trim() && [`Until ${wanted.until}`, { until: "" }],
+    wanted.min_stars && [starsName(wanted.min_stars), { min_stars: 0 }],
+    wanted.keyword && [`Keyword ${wanted.keyword}`, { keyword: "" }],
+    wanted.person && [`With ${wanted.person}`, { person: "" }],
+    wanted.mark && [MARK_NAMES[wanted.mark], { mark: null }],
+    wanted.axis && [`${axis_name}: ${wanted.between.map(ordinal).join(" to ")}`, { axis: "", between: [0, 100] }],
+  ].filter(Boolean);
+}
+
+function remove(change) {
+  $("#narrow").focus({ preventScroll: true });
+  narrow(change);
+}
+
+function drawChips({ narrowing }) {
+  if (!narrowing) return;
+  const filters = activeFilters(narrowing);
+  const removeAll = () => remove(Object.assign({}, ...filters.map(([, change]) => change)));
+  $("#filters").replaceChildren(
+    ...filters.map(([text, change, id]) =>
+      el("button", { className: "chip", title: "Remove", "aria-label": `Remove ${text}`, onclick: () => remove(change) },
+        id && el("img", { src: thumbnailUrl({ id }), alt: "" }), el("span", {}, text), icon("close")),
+    ),
+    ...(filters.length > 1 ? [el("button", { className: "quiet small", onclick: removeAll }, "Remove all")] : []),
+  );
+  if (!sending) drawFields();
+}
+
+function drawCount({ narrowing, album, count }) {
+  if (!narrowing) return;
+  const { filtering, passing, folded } = narrowing;
+  const photos = filtering ? `${number(passing)} of ${counted(album.photos, "photo")}` : counted(passing, "photo");
+  $("#narrow-count").textContent = folded && count < passing ? `${photos}, stacked into ${number(count)}` : filtering || folded ? photos : "";
+  $("#stack-bursts").setAttribute("aria-pressed", narrowing.stack);
+  $("#apply-marks").hidden = !narrowing.marks_pending;
+  $(".middle .arrow small").textContent = scope() === "this album" ? "percentile in this album" : `percentile among ${scope()}`;
+}
+
+function afterPause(milliseconds, run) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(run, milliseconds);
+  };
+}
+
+export function startNarrow() {
+  $("#narrow").onclick = () => showNarrowPanel($("#narrow-panel").hidden);
+  $("#stack-bursts").onclick = () => act("set_stack", { stack: !state.narrowing.stack });
+  $("#apply-marks").onclick = () => act("apply_marks");
+  $("#label-dates").onclick = () => act("use_own_labels", { kind: "dates" });
+  $("#label-stars").onclick = () => act("use_own_labels", { kind: "stars" });
+  field("text").onfocus = () => ask("warm_up");
+  field("text").oninput = afterPause(TYPING_MS, () => narrow({ text: field("text").value }));
+  field("strictness").oninput = afterPause(SLIDING_MS, () => narrow({ strictness: field("strictness").valueAsNumber }));
+  for (const name of ["folder", "since", "until", "keyword", "person"]) field(name).onchange = () => narrow({ [name]: field(name).value });
+  field("min_stars").onchange = () => narrow({ min_stars: Number(field("min_stars").value) });
+  field("mark").onchange = () => narrow({ mark: field("mark").value || null });
+  field("axis").onchange = () => narrow({ axis: field("axis").value, between: [50, 100] });
+  field("from").onchange = field("to").onchange = () => {
+    const ends = [field("from"), field("to")];
+    if (ends.every((end) => end.reportValidity())) narrow({ between: ends.map((end) => end.valueAsNumber).sort((a, b) => a - b) });
+  };
+  watch(({ album }) => album?.path, () => showRefusal($("#narrow-problem"), $$("#narrow-panel input"), ""));
+  watch(({ album, job, revision }) => [album?.path, job?.running || revision], ({ album }) => album && loadChoices());
+  watch(({ saved, sheet, draft, ranked }) => [saved, sheet.length, draft.name, draft.step, ranked], drawChoices);
+  watch(({ narrowing }) => narrowing?.wanted, drawChips);
+  watch(({ narrowing, album, count }) => [narrowing, album, count], drawCount);
+}

@@ -1,0 +1,97 @@
+// The percentile strip between the ends, and the sheet of strips that were kept.
+
+import { $, el, iconButton, toast } from "../../static/dom.js";
+import { acceptDrops, makeDraggable } from "./drag.js";
+import { goTo } from "./grid.js";
+import { showPanel } from "./panels.js";
+import { act, thumbnailUrl, watch } from "../../static/server.js";
+import { estimate, ordinal, place } from "../../static/words.js";
+
+export const PERCENTILES = Array.from({ length: 11 }, (_, step) => 10 * step);
+const IDEAS = [["dark", "bright"], ["blurry", "sharp"], ["indoors", "outdoors"], ["calm", "dramatic"]];
+
+export async function placePhoto(photo, percentile) {
+  if (await act("place", { id: photo.id, percentile })) toast(`Noted: it belongs near the ${place(percentile)}.`);
+}
+
+const picture = (photo) => el("img", { src: thumbnailUrl(photo), alt: photo.name, draggable: false });
+const label = (step) => el("span", {}, ordinal(PERCENTILES[step]));
+
+export const plainStops = (photos) =>
+  photos.map((photo, step) => el("div", { className: "stop" }, picture(photo), label(step)));
+
+function liveStop(photo, step) {
+  const onclick = () => {
+    showPanel("order");
+    goTo(photo.position, { mark: true });
+  };
+  const title = `${place(PERCENTILES[step])}. Click to see its neighbours.`;
+  // Not a <button>, which Firefox will not drag.
+  const stop = el("div", { className: "stop button", role: "button", tabIndex: 0, title, onclick }, picture(photo), label(step));
+  if (photo.estimate !== null) stop.append(el("span", { className: "estimate" }, estimate(photo.estimate)));
+  stop.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    onclick();
+  };
+  makeDraggable(stop, () => photo);
+  acceptDrops(stop, { onPhoto: (dropped) => placePhoto(dropped, PERCENTILES[step]) });
+  return stop;
+}
+
+function drawStrip({ strip }) {
+  const blank = (_, step) => el("div", { className: "stop" }, el("i"), label(step));
+  // With fewer photos than stops, each is shown once, at the stop nearest to its place.
+  const stopAt = (photo, step) => (Math.round(photo.percentile / 10) === step ? liveStop : blank)(photo, step);
+  $("#strip").replaceChildren(...(strip.length ? strip.map(stopAt) : PERCENTILES.map(blank)));
+}
+
+function hintFor({ draft, job, encoder, narrowing }) {
+  if (draft.problem) return draft.problem;
+  if (draft.empty && !encoder.has_text) return "Give each end a photo, and your album lines up between them.";
+  if (draft.empty) return "Give each end a photo or a few words, and your album lines up between them. Or try:";
+  if (narrowing?.filtering && !narrowing.passing) return "No photo passes the filters below.";
+  if (job?.running) return "The first photos will line up here in a moment.";
+  return draft.view === "faces" ? "No faces were found. Switch to “Whole photo”." : "There are no photos to put in order.";
+}
+
+function drawNames(state) {
+  const { draft, strip } = state;
+  $("#axis-title").textContent = draft.empty ? "Sort by what?" : draft.name;
+  $("#low-name").textContent = draft.low_name;
+  $("#high-name").textContent = draft.high_name;
+  $("#hint").hidden = strip.length > 0;
+  $("#hint").className = draft.problem ? "problem" : "";
+  $("#hint-text").textContent = hintFor(state);
+  $("#ideas").hidden = !draft.empty || !state.encoder.has_text;
+}
+
+function pinnedRow({ name, low_name, high_name, strip }, index) {
+  const arrow = el("div", { className: "arrow" }, el("b", {}, low_name), el("i"), el("b", {}, high_name));
+  const photos = strip.length
+    ? el("div", { className: "strip" }, ...plainStops(strip))
+    : el("p", { className: "muted" }, "No photo is ranked on this axis: none is indexed for it yet, passes the filters, or shows a face.");
+  return el("div", { className: "pinned" },
+    el("b", {}, name),
+    el("div", {}, photos, arrow),
+    el("div", { className: "row tight" },
+      el("button", { className: "quiet", onclick: () => act("use_pinned", { index }) }, "Sort by this"),
+      iconButton("close", `Take ${name} off the sheet`, () => act("unpin", { index }))));
+}
+
+function drawSheet({ sheet }) {
+  $("#sheet").hidden = !sheet.length;
+  $("#sheet-rows").replaceChildren(...sheet.map(pinnedRow));
+}
+
+export function startStrip() {
+  $("#ideas").append(
+    ...IDEAS.map(([low, high]) =>
+      el("button", { className: "chip", onclick: () => act("set_words", { low, high }) }, `${low} → ${high}`),
+    ),
+  );
+  $("#pin").onclick = () => act("pin");
+  watch((state) => state.strip, drawStrip);
+  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering], drawNames);
+  watch((state) => state.sheet, drawSheet);
+}

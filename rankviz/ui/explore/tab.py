@@ -1,0 +1,28 @@
+"""The Explore tab: one constant template that the modules in static/ bring to life."""
+
+import re
+from pathlib import Path
+
+import gradio as gr
+
+_STYLE_SHEETS = (
+    "static/base",
+    "static/tabs",
+    *(f"explore/static/{name}" for name in ("albums", "axis", "photos", "culling", "viewer", "export")),
+)
+HEAD = "".join(f'<link rel="stylesheet" href="/rv/{name}.css">' for name in _STYLE_SHEETS)
+
+
+def _read(name: str) -> str:
+    """With each `<!-- part.html -->` replaced by that file."""
+    html = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return re.sub(r"<!-- (\w+\.html) -->", lambda part: _read(part[1]), html)
+
+
+def add_explore_tab() -> None:
+    with gr.Tab("Explore"):
+        gr.HTML(
+            html_template=_read("explore.html"),
+            js_on_load="import('/rv/explore/static/main.js').then((main) => main.start());",
+            apply_default_css=False,
+        )
