@@ -13,7 +13,7 @@ from PIL import ImageOps
 
 from rankviz.axes.labels import srcc, summarise_labels
 from rankviz.encoders import load_encoder
-from rankviz.encoders.fast import IntegerModel
+from rankviz.encoders.onnx.integer_model import IntegerModel
 from rankviz.jobs import Progress, map_on_threads, usable_cores
 from rankviz.photos.decode import decode
 
@@ -31,7 +31,7 @@ FRAMINGS = {
 
 def main(data, scratch, variant):
     encoder, cache = load_encoder(), scratch / f"fidelity-{variant}"
-    verdict = IntegerModel(cache).prepare(encoder.weights(), Progress(), variant)
+    verdict = IntegerModel(encoder.model_spec.checkpoint, cache).prepare(Progress(), variant)
     tower = encoder.tower(verdict.variant, cache)
 
     def embed(files, frame=lambda photo: photo):

@@ -47,20 +47,18 @@ def sample(folder: Annotated[Path, typer.Argument(help="A new or empty folder.")
 @app.command()
 def prepare() -> None:
     """Download the default model and prepare its fast runtime now, rather than on first need."""
-    from rankviz.encoders.clip import ClipEncoder
-    from rankviz.encoders.fast import IntegerModel
-    from rankviz.encoders.onnx_tower import OnnxTower
-    from rankviz.encoders.table import load_encoder
+    from rankviz.encoders import load_encoder
+    from rankviz.encoders.onnx.integer_model import IntegerModel
     from rankviz.store.workspace import Workspace
 
     encoder = load_encoder()
-    assert isinstance(encoder, ClipEncoder)
+    assert encoder.model_spec.checkpoint
     with progress_on_stderr() as progress:
         encoder.download(progress)
-        model = IntegerModel(Workspace.default().cache)
-        verdict = model.prepare(encoder.weights(), progress)
+        model = IntegerModel(encoder.model_spec.checkpoint, Workspace.default().cache)
+        verdict = model.prepare(progress)
         if verdict.passed:
-            OnnxTower(model.file)  # damage shows when it is loaded
+            model.tower()  # damage shows when it is loaded
     outcome = "is used" if verdict.passed else "is not used"
     say(f"{verdict.variant} {outcome}: {verdict.speed_up:.1f}x float32's speed, cosine {verdict.cosine:.4f}.")
 

@@ -4,59 +4,54 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from rankviz.encoders.specs import CLIP_CUT_OFFS, CutOffs
+from rankviz.encoders.specs import CutOffs, ModelSpec
+from rankviz.encoders.towers import EXACT, HALF, INT7, INT8, REDUCED, Network, Tower, unit
 from rankviz.errors import RankvizError
 from rankviz.jobs import Cancelled, Progress
 
-if TYPE_CHECKING:
-    from PIL import Image
-
-    from rankviz.store.workspace import Settings
-
-# A variant is a way to run an encoder. Vectors of two variants are close, but one ranking never mixes them.
-EXACT = "exact"  # a full decode, the model's own preprocessing, float32
-REDUCED = "reduced"  # a reduced decode, float32
-HALF = "half"  # a reduced decode, float16 on a GPU
-INT8 = "int8"  # a reduced decode, 8-bit integers
-INT7 = "int7"  # the same with 7-bit weights, for processors on which 8 overflow
+__all__ = ["EXACT", "HALF", "INT7", "INT8", "REDUCED", "Encoder", "KeyStore", "Network", "Tower", "unit"]
 
 
-class Tower(Protocol):
-    """One variant of an encoder's image side. Several threads may use it at once."""
+class KeyStore(Protocol):
+    """Where an encoder may remember its key from one run to the next."""
 
-    def prepare(self, image: Image.Image) -> Any:
-        """Reduce a photo to the model's input, so that a batch does not hold whole photos."""
+    def get(self, name: str, /) -> bytes | None: ...
 
-    def embed(self, prepared: Sequence[Any]) -> np.ndarray:
-        """(n, d) unit vectors."""
-
-
-@dataclass
-class Network:
-    """An image encoder in torch: `module` maps photos at their input size, standardised, to (n, d)."""
-
-    module: Any
-    to_input_size: Callable[[Image.Image], Image.Image]
-    mean: tuple[float, ...]
-    std: tuple[float, ...]
-
-    @functools.cached_property
-    def side(self) -> int:
-        from PIL import Image
-
-        return self.to_input_size(Image.new("RGB", (64, 64))).height
+    def put(self, name: str, value: bytes, /) -> None: ...
 
 
 class Encoder:
+    """Maps photos, and perhaps words, to unit vectors in one space.
+
+    `load_encoder` makes one from a name or a function. Subclass it to bring a model with text, or one that
+    evaluation can train:
+
+    - for photos, override `network` (a torch module), or `tower` (anything else);
+    - for words, set `has_text` and override `embed_text`;
+    - for filters and stacks that suit the model, set `cut_offs`.
+
+    Args:
+        name: Shown in results, and the key that vectors are stored under. Other weights need another name.
+
+    Example:
+        >>> import torch
+        >>> from rankviz.encoders import Encoder, Network
+        >>> class Tiny(Encoder):
+        ...     def network(self, untrained_seed=None):
+        ...         shrink = lambda photo: photo.resize((4, 4))
+        ...         return Network(torch.nn.Flatten(), shrink, mean=(0.5,) * 3, std=(0.5,) * 3)
+        >>> rankviz.evaluate("sample", encoders=Tiny("tiny"), methods="ridge").rows()[0]["encoder"]
+        'tiny'
+    """
+
     has_text = False
-    cut_offs: CutOffs = CLIP_CUT_OFFS
+    model_spec = ModelSpec()
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -68,6 +63,11 @@ class Encoder:
         key = self.key  # worked out first, so that it travels too
         settings = {name: value for name, value in vars(self).items() if name not in _LOADED}
         return _revived, (type(self), key, settings)
+
+    @functools.cached_property
+    def cut_offs(self) -> CutOffs:
+        """How alike two vectors must be, for filters and stacks."""
+        return self.model_spec.cut_offs
 
     @property
     def key(self) -> str:
@@ -83,7 +83,7 @@ class Encoder:
         """An empty one, as of a bare vector, is taken on trust."""
         return not signature or signature == self.signature
 
-    def keep_key_in(self, settings: Settings) -> None:
+    def keep_key_in(self, settings: KeyStore) -> None:
         """For an encoder whose key has to be remembered from one run to the next."""
 
     @property
@@ -116,12 +116,12 @@ class Encoder:
             return self._towers[variant]
 
     def _build_tower(self, variant: str, cache: Path) -> Tower:
-        from rankviz.encoders.torch_tower import TorchTower
+        from rankviz.encoders.torch.tower import TorchTower
 
         return TorchTower(self.network(), half=variant == HALF)
 
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
-        """(n, d) unit vectors."""
+        """(n, d) unit vectors for n phrases, in the space of the photos' vectors."""
         raise RankvizError(f"{self.name} reads only images, so prompts are off. Use photos or labels.")
 
 
@@ -137,8 +137,3 @@ def _revived(kind: type[Encoder], key: str, settings: dict[str, Any]) -> Encoder
         _last_revived.clear()
         _last_revived[key] = encoder
     return _last_revived[key]
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    vectors = np.asarray(vectors, np.float32)
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))

@@ -3,6 +3,7 @@
 import functools
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,13 @@ import numpy as np
 
 from rankviz.encoders.base import INT7, INT8, REDUCED, Encoder, Network, Tower, unit
 from rankviz.encoders.devices import best_device
-from rankviz.encoders.fast import IntegerModel, float_tower
-from rankviz.encoders.hub import hub_file
+from rankviz.encoders.hub import checkpoint_file, hub_file
+from rankviz.encoders.onnx.integer_model import IntegerModel
+from rankviz.encoders.specs import spec_of
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
 
 _WEIGHT_FILES = ("open_clip_model.safetensors", "open_clip_pytorch_model.bin")
-# The default model is spelt out here, as asking open_clip costs seconds of importing torch.
-_DEFAULT_SOURCE = "ViT-B-32-quickgelu/openai"
-DEFAULT_REPOSITORY = "timm/vit_base_patch32_clip_224.openai"
-_DEFAULT_SIDE = 224
 
 
 class ClipEncoder(Encoder):
@@ -28,7 +26,7 @@ class ClipEncoder(Encoder):
 
     def __init__(self, name: str, source: str) -> None:
         super().__init__(name)
-        self.is_default = source == _DEFAULT_SOURCE
+        self.model_spec = spec_of(f"open_clip:{source}")
         self._architecture, _, self._tag = source.partition("/")
 
     @functools.cached_property
@@ -44,29 +42,29 @@ class ClipEncoder(Encoder):
 
     @property
     def short_side(self) -> int:
-        if self.is_default:
-            return _DEFAULT_SIDE
+        if checkpoint := self.model_spec.checkpoint:
+            return checkpoint.side
         import open_clip
 
         assert self._published
         return int(np.max(open_clip.get_model_config(self._architecture)["vision_cfg"]["image_size"]))
 
     def weights(self, progress: Progress | None = None) -> Path:
-        if self.is_default:
-            return hub_file(DEFAULT_REPOSITORY, _WEIGHT_FILES[0], progress=progress)
+        if checkpoint := self.model_spec.checkpoint:
+            return checkpoint_file(checkpoint, checkpoint.weights, progress)
         repository, _, name = self._published["hf_hub"].rpartition("/")
         return hub_file(repository, *([name] if name else _WEIGHT_FILES), progress=progress)
 
     def download(self, progress: Progress) -> None:
         self.weights(progress)
-        if self.is_default:
-            hub_file(DEFAULT_REPOSITORY, "tokenizer.json", progress=progress.quiet())
+        if checkpoint := self.model_spec.checkpoint:
+            checkpoint_file(checkpoint, checkpoint.tokenizer, progress.quiet())
 
     def model(self, untrained_seed: int | None = None) -> tuple[Any, Any]:
         """A fresh open_clip model, and its own preprocessing."""
         import open_clip
 
-        from rankviz.encoders.torch_tower import seeded
+        from rankviz.encoders.torch.tower import seeded
 
         published = self._published
         logging.disable(logging.WARNING)  # open_clip warns of random weights, which are asked for here
@@ -86,40 +84,53 @@ class ClipEncoder(Encoder):
         return model.eval(), transform
 
     def network(self, untrained_seed: int | None = None) -> Network:
-        from rankviz.encoders.torch_tower import geometry_of
+        from rankviz.encoders.torch.tower import geometry_of
 
         model, transform = self.model(untrained_seed)
         return Network(model.visual, geometry_of(transform), self._published["mean"], self._published["std"])
 
     def _build_tower(self, variant: str, cache: Path) -> Tower:
-        if variant in (INT8, INT7):
-            from rankviz.encoders.onnx_tower import OnnxTower
-
-            model = IntegerModel(cache)
-            verdict = model.prepare(self.weights(), Progress())  # done already, except on a cluster's worker
+        checkpoint = self.model_spec.checkpoint
+        if checkpoint and variant in (INT8, INT7):
+            model = IntegerModel(checkpoint, cache)
+            verdict = model.prepare(Progress())  # done already, except on a cluster's worker
             if not verdict.passed or verdict.variant != variant:
                 raise RankvizError("The cluster's processors differ from this machine's. Add --exact.")
-            return OnnxTower(model.file)
-        if variant == REDUCED and self.is_default and best_device() == "cpu":
-            return float_tower(self.weights())
+            return model.tower()
+        if checkpoint and variant == REDUCED and best_device() == "cpu":
+            from rankviz.encoders.onnx.float_model import float_tower
+
+            return float_tower(checkpoint)[0]
         return super()._build_tower(variant, cache)
 
     def tokenizer(self) -> Any:
         import open_clip
 
-        return open_clip.get_tokenizer(self._architecture)
+        assert self._published
+        config = open_clip.get_model_config(self._architecture)
+        repository = (config.get("text_cfg") or config["multimodal_cfg"]).get("hf_tokenizer_name")
+        if not repository:
+            return open_clip.get_tokenizer(self._architecture)
+        with suppress(OSError, ValueError):  # otherwise transformers asks the Hub at every start
+            return open_clip.get_tokenizer(self._architecture, local_files_only=True)
+        try:
+            return open_clip.get_tokenizer(self._architecture)
+        except (OSError, ValueError) as error:
+            raise RankvizError(
+                f"Could not download the tokenizer {repository} from Hugging Face. "
+                "It is downloaded once; check the connection and try again."
+            ) from error
 
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
         if self._embed_text is None:
-            self._embed_text = self._light_text_tower() if self.is_default else self._torch_text_tower()
+            self._embed_text = self._build_text_tower()
         return unit(self._embed_text(list(texts)))
 
-    def _light_text_tower(self) -> Any:
-        from rankviz.encoders.text_tower import TextTower
+    def _build_text_tower(self) -> Any:
+        if checkpoint := self.model_spec.checkpoint:
+            from rankviz.encoders.text_tower import TextTower
 
-        return TextTower(self.weights(), hub_file(DEFAULT_REPOSITORY, "tokenizer.json")).embed
-
-    def _torch_text_tower(self) -> Any:
+            return TextTower(checkpoint).embed
         import torch
 
         model, _ = self.model()

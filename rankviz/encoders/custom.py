@@ -17,7 +17,7 @@ from zipfile import BadZipFile
 import numpy as np
 import xxhash
 
-from rankviz.encoders.base import Encoder, Network, Tower, unit
+from rankviz.encoders.base import Encoder, KeyStore, Network, Tower, unit
 from rankviz.encoders.weights import is_whole_safetensors
 from rankviz.errors import RankvizError, explain
 from rankviz.photos.finder import PathFinder
@@ -26,8 +26,6 @@ from rankviz.reading import plain_file
 if TYPE_CHECKING:
     from PIL import Image
 
-    from rankviz.store.workspace import Settings
-
 _SIGNATURE_WIDTH = 16
 _ROUNDING = 0.003  # how far a unit vector moves with the device, the thread count or float16
 
@@ -35,7 +33,7 @@ _ROUNDING = 0.003  # how far a unit vector moves with the device, the thread cou
 class FunctionEncoder(Encoder):
     """`function` maps a list of upright RGB PIL images to an (n, d) array or tensor."""
 
-    _settings: Settings | None = None
+    _settings: KeyStore | None = None
 
     def __init__(self, name: str, function: Callable[[list[Image.Image]], Any] | str) -> None:
         super().__init__(name)
@@ -75,7 +73,7 @@ class FunctionEncoder(Encoder):
             return bool(np.sqrt(np.mean((theirs - ours) ** 2)) < _ROUNDING)
         return not signature
 
-    def keep_key_in(self, settings: Settings) -> None:
+    def keep_key_in(self, settings: KeyStore) -> None:
         self._settings = settings
 
     @functools.cached_property
@@ -184,7 +182,7 @@ class TunedEncoder(Encoder):
     def network(self, untrained_seed: int | None = None) -> Network:
         from safetensors import safe_open
 
-        from rankviz.encoders.torch_tower import Projected, resize_then_crop
+        from rankviz.encoders.torch.tower import Projected, resize_then_crop
 
         with safe_open(self._whole_file(), "pt") as stored:
             about, state = stored.metadata(), {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from rankviz.encoders.specs import ClipCheckpoint
 from rankviz.encoders.weights import is_whole_safetensors
 from rankviz.errors import RankvizError
 from rankviz.jobs import Cancelled, Progress
@@ -18,17 +19,23 @@ from rankviz.reading import ends_of
 _PICKLE = b"\x80"
 
 
-def hub_file(repository: str, *names: str, progress: Progress | None = None) -> Path:
+def hub_file(
+    repository: str, *names: str, revision: str | None = None, progress: Progress | None = None
+) -> Path:
     """The first of `names` that the repository has. A copy that is damaged is fetched again."""
     from huggingface_hub import try_to_load_from_cache
 
     for name in names:
-        if isinstance(cached := try_to_load_from_cache(repository, name), str):
+        if isinstance(cached := try_to_load_from_cache(repository, name, revision=revision), str):
             status = os.stat(cached)
             if _is_whole(Path(cached), (status.st_size, status.st_mtime_ns)):
                 return Path(cached)
-            return _download(repository, (name,), progress or Progress(), damaged=cached)
-    return _download(repository, names, progress or Progress())
+            return _download(repository, revision, (name,), progress or Progress(), damaged=cached)
+    return _download(repository, revision, names, progress or Progress())
+
+
+def checkpoint_file(checkpoint: ClipCheckpoint, name: str, progress: Progress | None = None) -> Path:
+    return hub_file(checkpoint.repository, name, revision=checkpoint.revision, progress=progress)
 
 
 @functools.lru_cache
@@ -42,7 +49,9 @@ def _is_whole(file: Path, _stamp: tuple[int, int]) -> bool:
     return zipfile.is_zipfile(file) or ends_of(file, 1, 0)[0] == _PICKLE  # torch's two formats
 
 
-def _download(repository: str, names: tuple[str, ...], progress: Progress, damaged: str = "") -> Path:
+def _download(
+    repository: str, revision: str | None, names: tuple[str, ...], progress: Progress, damaged: str = ""
+) -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
     from tqdm import tqdm
@@ -75,7 +84,11 @@ def _download(repository: str, names: tuple[str, ...], progress: Progress, damag
     progress.begin("Downloading the model, once", unit="MB")
     for name in names:
         try:
-            return Path(hf_hub_download(repository, name, tqdm_class=Reporter, force_download=bool(damaged)))
+            return Path(
+                hf_hub_download(
+                    repository, name, revision=revision, tqdm_class=Reporter, force_download=bool(damaged)
+                )
+            )
         except RemoteEntryNotFoundError:
             continue
         except Cancelled:

@@ -5,6 +5,7 @@ from typing import Any
 
 from rankviz.encoders.base import Encoder, Network
 from rankviz.encoders.hub import hub_file
+from rankviz.encoders.specs import spec_of
 from rankviz.errors import RankvizError
 from rankviz.jobs import Progress
 
@@ -12,7 +13,7 @@ from rankviz.jobs import Progress
 class TimmEncoder(Encoder):
     def __init__(self, name: str, source: str) -> None:
         super().__init__(name)
-        self._model = source
+        self._model, self.model_spec = source, spec_of(f"timm:{source}")
 
     @functools.cached_property
     def _config(self) -> Any:
@@ -41,7 +42,7 @@ class TimmEncoder(Encoder):
     def network(self, untrained_seed: int | None = None) -> Network:
         import timm
 
-        from rankviz.encoders.torch_tower import geometry_of, seeded
+        from rankviz.encoders.torch.tower import geometry_of, seeded
 
         trained = untrained_seed is None
         overlay = {"file": self._weights(), "custom_load": False} if trained else None

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from rankviz.encoders.base import EXACT, HALF, INT7, INT8, REDUCED, Encoder
-from rankviz.encoders.clip import ClipEncoder
 from rankviz.encoders.devices import best_device
-from rankviz.encoders.fast import IntegerModel
+from rankviz.encoders.onnx.integer_model import IntegerModel
 from rankviz.jobs import Progress
 
 VARIANTS = (EXACT, REDUCED, HALF, INT8, INT7)  # most faithful first
@@ -24,14 +23,14 @@ def choose_variant(encoder: Encoder, missing: Mapping[str, int], cache: Path, pr
     costs = {EXACT: missing[EXACT] * _EXACT_COST, REDUCED: float(missing[REDUCED])}
     if best_device() != "cpu":
         costs[HALF] = 0.9 * missing[HALF]
-    elif isinstance(encoder, ClipEncoder) and encoder.is_default:
+    elif checkpoint := encoder.model_spec.checkpoint:
         costs[EXACT] += min(_IMPORTING_TORCH, missing[REDUCED] / 2)
-        model = IntegerModel(cache)
+        model = IntegerModel(checkpoint, cache)
         verdict = model.verdict()
         if not verdict and _PREPARING + _integer_cost(
             min(missing[INT8], missing[INT7]), _LIKELY_SPEED_UP
         ) < min(costs.values()):
-            verdict = model.prepare(encoder.weights(), progress)
+            verdict = model.prepare(progress)
         if verdict and verdict.passed:
             costs[verdict.variant] = _integer_cost(missing[verdict.variant], verdict.speed_up)
     return min(costs, key=costs.__getitem__)

@@ -1,4 +1,4 @@
-"""What rankviz knows about particular models."""
+"""What rankviz knows about particular models, one row each. The runtimes hold no fact about any model."""
 
 from dataclasses import dataclass
 
@@ -21,3 +21,73 @@ CLIP_CUT_OFFS = CutOffs(
     duplicate=0.96,
     bursts=((2, 0.85), (30, 0.92)),
 )
+
+
+@dataclass(frozen=True)
+class ClipCheckpoint:
+    """A CLIP vision transformer with QuickGELU, in enough detail to run it without torch.
+
+    Asking open_clip for the same facts costs seconds of imports. Depths and widths are read from the weights.
+    """
+
+    name: str  # of its prepared files in the cache
+    repository: str  # on the Hugging Face Hub
+    revision: str
+    weights: str  # a safetensors file, with open_clip's names
+    tokenizer: str
+    side: int  # of the input, in pixels
+    patch: int
+    head_width: int  # of one attention head, in both towers
+    mean: tuple[float, float, float]  # of the pixels, from 0 to 1
+    std: tuple[float, float, float]
+    pooled_token: int  # the one whose output stands for the photo
+    kept_in_float: tuple[str, ...]  # endings of the names of layers that the integer variant leaves alone
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    source: str = ""  # KIND:MODEL, as a user would type it
+    cut_offs: CutOffs = CLIP_CUT_OFFS  # calibrated on clip-vit-b32; the others borrow them
+    checkpoint: ClipCheckpoint | None = None  # with one, images run on ONNX Runtime and words in NumPy
+    stays_loaded: bool = False  # shared by every album in the process, rather than freed after use
+
+
+# The rankability paper's seven. OpenAI's weights need -quickgelu: the plain names run another activation.
+SPECS = {
+    "clip-vit-b32": ModelSpec(
+        "open_clip:ViT-B-32-quickgelu/openai",
+        checkpoint=ClipCheckpoint(
+            name="clip-vit-b32",
+            repository="timm/vit_base_patch32_clip_224.openai",
+            revision="a6f597a30f7b82c51704746581f9a4e41421e878",
+            weights="open_clip_model.safetensors",
+            tokenizer="tokenizer.json",
+            side=224,
+            patch=32,
+            head_width=64,
+            mean=(0.48145466, 0.4578275, 0.40821073),
+            std=(0.26862954, 0.26130258, 0.27577711),
+            pooled_token=0,
+            # The first two are the most sensitive to rounding; the last three see only the pooled token.
+            kept_in_float=(
+                ".0.attn.in_proj",
+                ".0.mlp.c_fc",
+                ".11.attn.out_proj",
+                ".11.mlp.c_fc",
+                ".11.mlp.c_proj",
+            ),
+        ),
+        stays_loaded=True,
+    ),
+    "clip-rn50": ModelSpec("open_clip:RN50-quickgelu/openai"),
+    "clip-convnext-l": ModelSpec("open_clip:convnext_large_d_320/laion2b_s29b_b131k_ft_soup"),
+    "resnet50": ModelSpec("timm:resnet50"),
+    "dinov2-b14": ModelSpec("timm:vit_base_patch14_dinov2"),
+    "vit-b32": ModelSpec("timm:vit_base_patch32_224"),
+    "convnextv2-l": ModelSpec("timm:convnextv2_large"),
+}
+
+
+def spec_of(source: str) -> ModelSpec:
+    """A model that has no row is run by its own library."""
+    return next((spec for spec in SPECS.values() if spec.source == source), ModelSpec(source))

@@ -1,22 +1,23 @@
 """CLIP's text tower in NumPy. It answers a prompt in less time than importing torch takes."""
 
 import threading
-from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from rankviz.encoders.hub import checkpoint_file
+from rankviz.encoders.specs import ClipCheckpoint
 from rankviz.encoders.weights import map_weights
 from rankviz.errors import RankvizError
 
-_HEAD_WIDTH = 64
 _PHRASES_PER_PASS = 128
 
 
 class TextTower:
-    def __init__(self, weights: Path, tokenizer: Path) -> None:
-        self._weights = map_weights(weights)
-        self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
+    def __init__(self, checkpoint: ClipCheckpoint) -> None:
+        self._weights = map_weights(checkpoint_file(checkpoint, checkpoint.weights))
+        self._tokenizer = Tokenizer.from_file(str(checkpoint_file(checkpoint, checkpoint.tokenizer)))
+        self._head_width = checkpoint.head_width
         self._one_at_a_time = threading.Lock()  # BLAS uses every core, and crawls when callers compete
         self._blocks = sum(n.startswith("transformer.") and n.endswith("ln_1.bias") for n in self._weights)
 
@@ -55,7 +56,8 @@ class TextTower:
         for block in range(self._blocks):
             name = f"transformer.resblocks.{block}."
             qkv = self._linear(self._norm(x, name + "ln_1."), name + "attn.in_proj_")
-            x += self._linear(_causal_attention(qkv[rows])[first_use], name + "attn.out_proj.")
+            attended = _causal_attention(qkv[rows], self._head_width)
+            x += self._linear(attended[first_use], name + "attn.out_proj.")
             if block == self._blocks - 1:
                 x = x[ends]
             hidden = self._linear(self._norm(x, name + "ln_2."), name + "mlp.c_fc.")
@@ -72,11 +74,11 @@ class TextTower:
         return x * self._weights[name + "weight"] + self._weights[name + "bias"]
 
 
-def _causal_attention(qkv: np.ndarray) -> np.ndarray:
+def _causal_attention(qkv: np.ndarray, head_width: int) -> np.ndarray:
     """(phrases, length, 3 · width) → (phrases · length, width)."""
     phrases, length, _ = qkv.shape
-    query, key, value = qkv.reshape(phrases, length, 3, -1, _HEAD_WIDTH).transpose(2, 0, 3, 1, 4)
-    logits = query @ key.swapaxes(-1, -2) / _HEAD_WIDTH**0.5
+    query, key, value = qkv.reshape(phrases, length, 3, -1, head_width).transpose(2, 0, 3, 1, 4)
+    logits = query @ key.swapaxes(-1, -2) / head_width**0.5
     logits += np.triu(np.full((length, length), -np.inf, np.float32), 1)
     attention = np.exp(logits - logits.max(-1, keepdims=True))
     attention /= attention.sum(-1, keepdims=True)

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import rankviz
 from rankviz.album import Album
-from rankviz.encoders.clip import DEFAULT_REPOSITORY
+from rankviz.encoders import load_encoder
 from rankviz.errors import RankvizError, printable
 from rankviz.jobs import Progress, map_on_threads, usable_cores
 from rankviz.photos.decode import UnreadablePhoto, decode, read_file
@@ -29,7 +29,7 @@ sdk_version: {gradio}
 python_version: "3.11"
 app_file: app.py
 preload_from_hub:
-  - {repository} open_clip_model.safetensors,tokenizer.json
+  - {model.repository} {model.weights},{model.tokenizer} {model.revision}
 ---
 
 rankviz puts a photo collection in order by anything you can show or say. {credit}
@@ -62,7 +62,9 @@ def write_space(out: Path, album: str | None, progress: Progress) -> dict[str, s
         )
         needs = [need for need in requires("rankviz") or () if "extra ==" not in need]
         readme = _README.format(
-            gradio=version("gradio"), repository=DEFAULT_REPOSITORY, credit="" if source else CREDIT
+            gradio=version("gradio"),
+            model=load_encoder().model_spec.checkpoint,
+            credit="" if source else CREDIT,
         )
         for name, text in {
             "README.md": readme,

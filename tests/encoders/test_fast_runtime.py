@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from rankviz import Album, Progress
-from rankviz.encoders import fast, load_encoder, runtimes
+from rankviz.encoders import load_encoder, runtimes
 from rankviz.encoders.base import EXACT, INT7, INT8, REDUCED, Network
-from rankviz.encoders.onnx_tower import OnnxTower
+from rankviz.encoders.onnx import integer_model
+from rankviz.encoders.onnx.float_model import float_tower
 from rankviz.indexing import indexer as catalog
 from rankviz.photos.decode import decode
 from tests.support.encoders import ColourEncoder
+
+CHECKPOINT = load_encoder().model_spec.checkpoint
 
 
 @pytest.fixture(scope="module")
@@ -29,15 +32,15 @@ def exact(photos, clip_home):
 
 
 def test_the_float_graph_is_the_open_clip_model(photos, exact):
-    np.testing.assert_allclose(embed(fast.float_tower(load_encoder().weights()), photos), exact, atol=1e-3)
+    np.testing.assert_allclose(embed(float_tower(CHECKPOINT)[0], photos), exact, atol=1e-3)
 
 
 @pytest.mark.parametrize("variant", [None, INT7])
 def test_the_integer_tower_is_faithful_and_ignores_batch_mates(photos, exact, tmp_path, variant, monkeypatch):
-    monkeypatch.setattr(fast, "LEAST_SPEED_UP", 0)
-    model = fast.IntegerModel(tmp_path)
-    assert model.prepare(load_encoder().weights(), Progress(), variant).passed
-    tower = OnnxTower(model.file)
+    monkeypatch.setattr(integer_model, "LEAST_SPEED_UP", 0)
+    model = integer_model.IntegerModel(CHECKPOINT, tmp_path)
+    assert model.prepare(Progress(), variant).passed
+    tower = model.tower()
     together = embed(tower, photos)
     assert (together * exact).sum(1).mean() > 0.995
     np.testing.assert_allclose(
@@ -50,17 +53,23 @@ def test_the_integer_tower_is_faithful_and_ignores_batch_mates(photos, exact, tm
     [
         (None, {}, INT8),  # a large album is worth preparing for
         (None, dict.fromkeys(runtimes.VARIANTS, 50), REDUCED),  # a first small one does not wait
-        (fast.Verdict(INT8, 0.9, 3), {}, REDUCED),  # unfaithful here
-        (fast.Verdict(INT8, 0.999, 1), {}, REDUCED),  # no faster here
-        (fast.Verdict(INT8, 0.999, 3), {REDUCED: 100}, REDUCED),  # nearly done, so moving does not pay
-        (fast.Verdict(INT8, 0.999, 3), {REDUCED: 4000}, INT8),
-        (fast.Verdict(INT8, 0.999, 3), {EXACT: 2}, EXACT),
+        (integer_model.Verdict(INT8, 0.9, 3), {}, REDUCED),  # unfaithful here
+        (integer_model.Verdict(INT8, 0.999, 1), {}, REDUCED),  # no faster here
+        (
+            integer_model.Verdict(INT8, 0.999, 3),
+            {REDUCED: 100},
+            REDUCED,
+        ),  # nearly done, so moving does not pay
+        (integer_model.Verdict(INT8, 0.999, 3), {REDUCED: 4000}, INT8),
+        (integer_model.Verdict(INT8, 0.999, 3), {EXACT: 2}, EXACT),
     ],
 )
 def test_the_variant_that_finishes_soonest_is_chosen(tmp_path, monkeypatch, verdict, missing, expected):
     monkeypatch.setattr(runtimes, "best_device", lambda: "cpu")
-    monkeypatch.setattr(fast.IntegerModel, "verdict", lambda _: verdict)
-    monkeypatch.setattr(fast.IntegerModel, "prepare", lambda *_: fast.Verdict(INT8, 0.999, 3))
+    monkeypatch.setattr(integer_model.IntegerModel, "verdict", lambda _: verdict)
+    monkeypatch.setattr(
+        integer_model.IntegerModel, "prepare", lambda *_: integer_model.Verdict(INT8, 0.999, 3)
+    )
     missing = dict.fromkeys(runtimes.VARIANTS, 5000) | missing
     assert runtimes.choose_variant(load_encoder(), missing, tmp_path, Progress()) == expected
 
@@ -93,7 +102,7 @@ def test_reopening_decodes_nothing(album, greys, colours, monkeypatch):
 def test_running_out_of_memory_shrinks_the_batch():
     import torch
 
-    from rankviz.encoders.torch_tower import TorchTower
+    from rankviz.encoders.torch.tower import TorchTower
 
     class Cramped(torch.nn.Flatten):
         def forward(self, pixels):

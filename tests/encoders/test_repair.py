@@ -1,7 +1,6 @@
 """What can be computed or fetched again repairs itself."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,10 +9,11 @@ import torch
 from PIL import Image
 
 from rankviz import Progress, RankvizError
-from rankviz.encoders import fast, load_encoder
+from rankviz.encoders import load_encoder
 from rankviz.encoders.base import INT8, Network
 from rankviz.encoders.hub import hub_file
-from rankviz.encoders.torch_tower import TorchTower
+from rankviz.encoders.onnx.integer_model import IntegerModel
+from rankviz.encoders.torch.tower import TorchTower
 from rankviz.errors import Repaired
 from rankviz.evaluation.methods import training
 from rankviz.onnx_models.stream import Stream
@@ -40,7 +40,7 @@ def test_a_damaged_download_is_fetched_again_or_named(tmp_path, monkeypatch, nam
         return file.write_bytes(WHOLE[name]) and file if force_download else file
 
     (file := tmp_path / name).write_bytes(WHOLE[name])
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: str(file))
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: str(file))
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     assert hub_file("nobody/nothing", name) == file
     cut(file, share)
@@ -51,13 +51,13 @@ def test_a_damaged_download_is_fetched_again_or_named(tmp_path, monkeypatch, nam
 
 
 def test_a_damaged_fast_model_counts_as_not_prepared(tmp_path):
-    model = fast.IntegerModel(tmp_path)
+    model = IntegerModel(load_encoder().model_spec.checkpoint, tmp_path)
     model.file.parent.mkdir()
     model.file.write_bytes(b"\x08\x0a:\xff")
     model.file.with_suffix(".json").touch()
     assert model.verdict() is None
     model.file.with_suffix(".json").write_text('{"variant":"int8","cosine":1,"speed_up":3}')
-    assert model.prepare(Path(), Progress()).variant == INT8
+    assert model.prepare(Progress()).variant == INT8
     with pytest.raises(Repaired):
         Stream(model.file)
     assert model.verdict() is None

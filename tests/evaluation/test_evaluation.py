@@ -12,7 +12,7 @@ from scipy.stats import bootstrap, spearmanr
 from rankviz import Album, Axis, Evaluation, Progress, RankvizError, evaluate
 from rankviz.encoders import PAPER_ENCODERS, load_encoder
 from rankviz.encoders.base import Encoder, Network, unit
-from rankviz.encoders.torch_tower import seeded
+from rankviz.encoders.torch.tower import seeded
 from rankviz.evaluation import suite
 from rankviz.evaluation.methods import FinetuneSettings, finetune, probes, training
 from rankviz.evaluation.metrics import bootstrap_interval, srcc_of_columns

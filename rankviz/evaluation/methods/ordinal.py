@@ -12,7 +12,7 @@ from torch.nn import functional
 from rankviz.axes.head import Head
 from rankviz.encoders import load_encoder
 from rankviz.encoders.devices import best_device
-from rankviz.encoders.torch_tower import Projected, resize_for_crop, seeded
+from rankviz.encoders.torch.tower import Projected, resize_for_crop, seeded
 from rankviz.evaluation.methods import CoopSettings, OrdinalClipSettings, OrdinalSettings, PhraseSettings
 from rankviz.evaluation.methods.ranks import few_shot_rows, interpolation_weights, ranks_of, shifted_rows
 from rankviz.evaluation.methods.soft_prompts import SoftPrompts

@@ -16,7 +16,7 @@ from PIL import Image
 
 from rankviz.encoders.base import Network
 from rankviz.encoders.devices import best_device
-from rankviz.encoders.torch_tower import seeded, standardise
+from rankviz.encoders.torch.tower import seeded, standardise
 from rankviz.jobs import Progress, usable_cores
 from rankviz.photos.decode import decode, read_file
 from rankviz.writing import write_whole

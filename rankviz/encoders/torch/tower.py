@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from PIL import Image
 
-from rankviz.encoders.base import Network, unit
 from rankviz.encoders.devices import best_device
+from rankviz.encoders.towers import Network, unit
 from rankviz.photos.decode import without_far_ends
 
 _seeding = threading.RLock()

@@ -13,13 +13,15 @@ import msgspec
 import numpy as np
 import xxhash
 
-from rankviz.encoders.base import INT7, INT8
+from rankviz.encoders.hub import checkpoint_file
+from rankviz.encoders.specs import ClipCheckpoint
+from rankviz.encoders.towers import INT7, INT8
 from rankviz.encoders.weights import map_weights
 from rankviz.jobs import Progress
 from rankviz.writing import write_whole
 
 if TYPE_CHECKING:
-    from rankviz.encoders.onnx_tower import OnnxTower
+    from rankviz.encoders.onnx.tower import OnnxTower
 
 LEAST_COSINE = 0.99
 LEAST_SPEED_UP = 1.15
@@ -37,31 +39,14 @@ class Verdict:
         return self.cosine >= LEAST_COSINE and self.speed_up >= LEAST_SPEED_UP
 
 
-def float_tower(weights: Path) -> OnnxTower:
-    return _float_tower(weights, with_layer_inputs=False)[0]
-
-
-def _float_tower(weights: Path, with_layer_inputs: bool) -> tuple[OnnxTower, list[str]]:
-    from rankviz.encoders.onnx_tower import OnnxTower
-    from rankviz.encoders.vit_graph import FloatLayers, build_tower
-    from rankviz.onnx_models.graph import Graph
-
-    layers = FloatLayers(Graph())
-    outputs = [
-        build_tower(map_weights(weights), layers),
-        *(layers.inputs.values() if with_layer_inputs else ()),
-    ]
-    constants = layers.graph.large_constants
-    return OnnxTower(layers.graph.serialise(outputs, constants), constants), list(layers.inputs)
-
-
 class IntegerModel:
     """The prepared model in a cache folder. Another kind of processor gets its own."""
 
-    def __init__(self, cache: Path) -> None:
+    def __init__(self, checkpoint: ClipCheckpoint, cache: Path) -> None:
+        self._checkpoint = checkpoint
         extensions = np.show_config("dicts").get("SIMD Extensions", {}).get("found")
         processor = xxhash.xxh3_64_hexdigest(f"{platform.machine()} {extensions}".encode())
-        self.file = cache / "models" / f"clip-vit-b32-{processor}.onnx"
+        self.file = cache / "models" / f"{checkpoint.name}-{processor}.onnx"
         self._verdict_file = self.file.with_suffix(".json")
 
     def verdict(self) -> Verdict | None:
@@ -71,33 +56,43 @@ class IntegerModel:
                 return msgspec.json.decode(self._verdict_file.read_bytes(), type=Verdict)
         return None
 
-    def prepare(self, weights: Path, progress: Progress, variant: str | None = None) -> Verdict:
+    def prepare(self, progress: Progress, variant: str | None = None) -> Verdict:
         from filelock import FileLock
 
         self.file.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.file.with_suffix(".lock")):
-            return self.verdict() or self._prepare(weights, progress, variant or _widest_variant())
+            return self.verdict() or self._prepare(progress, variant or _widest_variant())
 
-    def _prepare(self, weights: Path, progress: Progress, variant: str) -> Verdict:
-        from rankviz.encoders.onnx_tower import OnnxTower
-        from rankviz.encoders.quantise import IntegerLayers
-        from rankviz.encoders.vit_graph import build_tower
+    def tower(self) -> OnnxTower:
+        from rankviz.encoders.onnx.tower import OnnxTower
+
+        return OnnxTower(self._checkpoint, self.file)
+
+    def _prepare(self, progress: Progress, variant: str) -> Verdict:
+        from rankviz.encoders.onnx.float_model import float_tower
+        from rankviz.encoders.onnx.quantise import IntegerLayers
+        from rankviz.encoders.onnx.tower import OnnxTower
+        from rankviz.encoders.onnx.vit_graph import build_tower
         from rankviz.onnx_models.graph import Graph
         from rankviz.photos.sample import varied_crops
 
+        checkpoint = self._checkpoint
+        weights = map_weights(checkpoint_file(checkpoint, checkpoint.weights))
         progress.begin("Preparing the fast model, once", 100, "%")
-        photos = [OnnxTower.prepare(crop) for crop in varied_crops(_CALIBRATION_PHOTOS + _CHECK_PHOTOS)]
-        reference, layer_names = _float_tower(weights, with_layer_inputs=True)
+        reference, layer_names = float_tower(checkpoint, with_layer_inputs=True)
+        photos = [reference.prepare(crop) for crop in varied_crops(_CALIBRATION_PHOTOS + _CHECK_PHOTOS)]
         progress.advance(20)
         samples = dict(
             zip(layer_names, reference.run(np.stack(photos[:_CALIBRATION_PHOTOS]))[1:], strict=True)
         )
         progress.advance(20)
         bits = 8 if variant == INT8 else 7
-        layers = IntegerLayers(Graph(), samples, bits, lambda: progress.advance(40 / len(samples)))
-        model = layers.graph.serialise([build_tower(map_weights(weights), layers)])
+        layers = IntegerLayers(
+            Graph(), samples, bits, checkpoint.kept_in_float, lambda: progress.advance(40 / len(samples))
+        )
+        model = layers.graph.serialise([build_tower(checkpoint, weights, layers)])
         expected, float_seconds = _timed(reference, photos[_CALIBRATION_PHOTOS:])
-        found, integer_seconds = _timed(OnnxTower(model), photos[_CALIBRATION_PHOTOS:])
+        found, integer_seconds = _timed(OnnxTower(checkpoint, model), photos[_CALIBRATION_PHOTOS:])
         verdict = Verdict(variant, float((expected * found).sum(1).mean()), float_seconds / integer_seconds)
         write_whole(self.file, model if verdict.passed else b"")
         write_whole(self._verdict_file, msgspec.json.encode(verdict))

@@ -4,11 +4,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from rankviz.encoders.specs import ClipCheckpoint
 from rankviz.onnx_models.graph import Graph
-
-MEAN = np.array([0.48145466, 0.4578275, 0.40821073], np.float32)
-STD = np.array([0.26862954, 0.26130258, 0.27577711], np.float32)
-_HEAD_WIDTH = 64
 
 Weights = Mapping[str, np.ndarray]
 
@@ -36,8 +33,8 @@ class FloatLayers:
 Linear = Callable[[slice, np.ndarray], str]  # which outputs, and the bias of all → (rows, those outputs)
 
 
-def build_tower(weights: Weights, layers: FloatLayers) -> str:
-    """(photos, patches, 32·32·3) bytes → (photos, d). Returns the output's name."""
+def build_tower(checkpoint: ClipCheckpoint, weights: Weights, layers: FloatLayers) -> str:
+    """(photos, patches, patch · patch · 3) bytes → (photos, d). Returns the output's name."""
     graph = layers.graph
     visual = {
         name.removeprefix("visual."): array for name, array in weights.items() if name.startswith("visual.")
@@ -51,12 +48,15 @@ def build_tower(weights: Weights, layers: FloatLayers) -> str:
         feed = layers.feed(name, x, visual[name + ".weight"], norm_of(norm) if norm else None)
         return feed(slice(None), visual[name + ".bias"])
 
-    def class_token(x: str) -> str:
-        return graph.add("Gather", graph.reshape(x, -1, tokens, width), np.array(0), axis=1)
+    def pooled(x: str) -> str:
+        return graph.add(
+            "Gather", graph.reshape(x, -1, tokens, width), np.array(checkpoint.pooled_token), axis=1
+        )
 
     # The pixels' standardisation is folded into the patch embedding.
-    kernel = visual["conv1.weight"].transpose(0, 2, 3, 1) / (255 * STD)
-    x = layers.patches(kernel.reshape(width, -1), (kernel * (128 - 255 * MEAN)).sum(axis=(1, 2, 3)))
+    mean, std = np.array([checkpoint.mean, checkpoint.std], np.float32)
+    kernel = visual["conv1.weight"].transpose(0, 2, 3, 1) / (255 * std)
+    x = layers.patches(kernel.reshape(width, -1), (kernel * (128 - 255 * mean)).sum(axis=(1, 2, 3)))
     positions = visual["positional_embedding"].copy()
     positions[0] += visual["class_embedding"]
     x = graph.add("Add", graph.add("Pad", x, np.array([0, 1, 0, 0, 0, 0])), positions)
@@ -74,10 +74,10 @@ def build_tower(weights: Weights, layers: FloatLayers) -> str:
             for third in thirds
         ]
         attended = graph.reshape(
-            graph.add("MultiHeadAttention", *qkv, num_heads=width // _HEAD_WIDTH), -1, width
+            graph.add("MultiHeadAttention", *qkv, num_heads=width // checkpoint.head_width), -1, width
         )
-        if block == blocks - 1:  # only the class token is read at the end
-            x, attended = class_token(x), class_token(attended)
+        if block == blocks - 1:  # only one token is read at the end
+            x, attended = pooled(x), pooled(attended)
         x = graph.add("Add", x, linear(name + "attn.out_proj", attended))
         hidden = graph.add("QuickGelu", linear(name + "mlp.c_fc", x, norm=name + "ln_2"), alpha=1.702)
         x = graph.add("Add", x, linear(name + "mlp.c_proj", hidden))

@@ -8,24 +8,28 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from rankviz.encoders.vit_graph import FloatLayers, Linear
+from rankviz.encoders.onnx.vit_graph import FloatLayers, Linear
 from rankviz.onnx_models.graph import Graph
 
 _SMOOTHING = 0.5  # how much of a channel's range moves into the weights
 _GELU_FLOOR = 0.17  # QuickGELU never falls below minus this
 _GELU_ZERO = 24  # the level that stands for 0 after it
-# The first two are the most sensitive to rounding; the last three see only the class token.
-_KEPT_IN_FLOAT = (".0.attn.in_proj", ".0.mlp.c_fc", ".11.attn.out_proj", ".11.mlp.c_fc", ".11.mlp.c_proj")
 _HEADROOM = 1.15  # clipping costs far more than a coarser step
 
 
 class IntegerLayers(FloatLayers):
     def __init__(
-        self, graph: Graph, samples: Mapping[str, np.ndarray], bits: int, tick: Callable[[], None]
+        self,
+        graph: Graph,
+        samples: Mapping[str, np.ndarray],
+        bits: int,
+        kept_in_float: tuple[str, ...],
+        tick: Callable[[], None],
     ) -> None:
         """`samples` holds each layer's (rows, inputs) on calibration photos; `bits` is the weights' width."""
         super().__init__(graph)
         self._samples, self._top, self._tick = samples, 2 ** (bits - 1) - 1, tick
+        self._kept_in_float = kept_in_float
 
     def patches(self, weight: np.ndarray, bias: np.ndarray) -> str:
         # Pixels are bytes already. This layer is the most sensitive: a second product adds the remainder.
@@ -38,7 +42,7 @@ class IntegerLayers(FloatLayers):
         self, layer: str, x: str, weight: np.ndarray, norm: tuple[np.ndarray, np.ndarray] | None
     ) -> Linear:
         self._tick()
-        if layer.endswith(_KEPT_IN_FLOAT):
+        if layer.endswith(self._kept_in_float):
             return super().feed(layer, x, weight, norm)
         if layer.endswith("c_proj"):
             return self._scaled_by_token(x, weight, self._samples[layer])

@@ -1,0 +1,38 @@
+"""A CLIP checkpoint's image side on ONNX Runtime: one single-threaded stream a core, and no torch."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from rankviz.encoders.specs import ClipCheckpoint
+from rankviz.encoders.towers import unit
+from rankviz.onnx_models.stream import Stream
+from rankviz.photos.decode import scaled_size, without_far_ends
+
+_PHOTOS_PER_PASS = 8  # more no longer fit the processor's cache
+
+
+class OnnxTower(Stream):
+    def __init__(
+        self,
+        checkpoint: ClipCheckpoint,
+        model: Path | bytes,
+        constants: Mapping[str, np.ndarray] | None = None,
+    ) -> None:
+        super().__init__(model, constants)
+        self._side, self._patch = checkpoint.side, checkpoint.patch
+
+    def prepare(self, image: Image.Image) -> np.ndarray:
+        """CLIP's resize and centre crop, cut into (patches, patch · patch · 3) bytes."""
+        side, grid = self._side, self._side // self._patch
+        image = without_far_ends(image)
+        image = image.resize(scaled_size(image.size, side), Image.Resampling.BICUBIC)
+        left, top = (round((length - side) / 2) for length in image.size)
+        pixels = np.asarray(image.crop((left, top, left + side, top + side)))
+        return pixels.reshape(grid, self._patch, grid, -1).swapaxes(1, 2).reshape(grid * grid, -1)
+
+    def embed(self, prepared: Sequence[np.ndarray]) -> np.ndarray:
+        passes = np.split(np.stack(prepared), range(_PHOTOS_PER_PASS, len(prepared), _PHOTOS_PER_PASS))
+        return unit(np.concatenate([self.run(photos)[0] for photos in passes]))

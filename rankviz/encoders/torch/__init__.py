@@ -1,0 +1,1 @@
+"""Any image encoder in torch: exact, on a GPU, or to train."""
