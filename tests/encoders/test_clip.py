@@ -11,6 +11,7 @@ from scipy.stats import spearmanr
 from rankviz import Album, RankvizError
 from rankviz.encoders import load_encoder
 from rankviz.encoders.clip import ClipEncoder
+from rankviz.encoders.specs import SPECS
 from rankviz.jobs import Progress
 
 
@@ -73,3 +74,36 @@ def test_exact_embeddings_match_the_reference_and_labels_rank_crowds(data, clip_
     axis = album.axis(labels={path: count(path) for path in album.catalog.paths if path.startswith("train")})
     test = [(photo.score, count(photo.path)) for photo in album.rank(axis) if photo.path.startswith("test")]
     assert spearmanr(*zip(*test, strict=True)).statistic >= 0.88
+
+
+def test_a_tokenizer_from_transformers_is_fetched_once(monkeypatch):
+    encoder = load_encoder("open_clip:ViT-B-16-SigLIP2/webli")  # its weights, 1.5 GB, are not needed for this
+    tokens = encoder.tokenizer()(["a cat", "a dog"])
+    assert tokens.shape == (2, 64) and (tokens[0] != tokens[1]).sum() == 1
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("reached for the network"))
+    monkeypatch.setattr(socket.socket, "sendall", lambda *_: pytest.fail("reached for the network"))
+    assert encoder.tokenizer()(["a cat", "a dog"]).equal(tokens)
+
+
+def test_a_tokenizer_that_cannot_be_fetched_is_named(monkeypatch):
+    def offline(*_, **__):
+        raise OSError
+
+    monkeypatch.setattr("transformers.AutoTokenizer.from_pretrained", offline)
+    with pytest.raises(RankvizError, match="tokenizer timm/ViT-B-16-SigLIP2"):
+        load_encoder("open_clip:ViT-B-16-SigLIP2/webli").tokenizer()
+
+
+def test_a_checkpoint_is_described_as_open_clip_has_it():
+    import open_clip
+
+    for spec in SPECS.values():
+        if checkpoint := spec.checkpoint:
+            architecture, tag = spec.source.removeprefix("open_clip:").split("/")
+            published = open_clip.get_pretrained_cfg(architecture, tag)
+            vision = open_clip.model.CLIPVisionCfg(**open_clip.get_model_config(architecture)["vision_cfg"])
+            assert (checkpoint.mean, checkpoint.std) == (published["mean"], published["std"])
+            assert checkpoint.repository == published["hf_hub"].rstrip("/")
+            sizes = (checkpoint.side, checkpoint.patch, checkpoint.head_width)
+            assert sizes == (vision.image_size, vision.patch_size, vision.head_width)
+            assert load_encoder(spec.source).model_spec is spec
