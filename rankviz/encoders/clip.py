@@ -3,7 +3,6 @@
 import functools
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from rankviz.encoders.base import INT7, INT8, REDUCED, Encoder, Network, Tower, unit
 from rankviz.encoders.devices import best_device
-from rankviz.encoders.hub import checkpoint_file, hub_file
+from rankviz.encoders.hub import checkpoint_file, hub_file, tokenizer_folder
 from rankviz.encoders.onnx.integer_model import IntegerModel
 from rankviz.encoders.specs import spec_of
 from rankviz.errors import RankvizError
@@ -108,18 +107,15 @@ class ClipEncoder(Encoder):
 
         assert self._published
         config = open_clip.get_model_config(self._architecture)
-        repository = (config.get("text_cfg") or config["multimodal_cfg"]).get("hf_tokenizer_name")
-        if not repository:
+        text = config.get("text_cfg") or config["multimodal_cfg"]
+        if not (repository := text.get("hf_tokenizer_name")):
             return open_clip.get_tokenizer(self._architecture)
-        with suppress(OSError, ValueError):  # otherwise transformers asks the Hub at every start
-            return open_clip.get_tokenizer(self._architecture, local_files_only=True)
-        try:
-            return open_clip.get_tokenizer(self._architecture)
-        except (OSError, ValueError) as error:
-            raise RankvizError(
-                f"Could not download the tokenizer {repository} from Hugging Face. "
-                "It is downloaded once; check the connection and try again."
-            ) from error
+        return open_clip.tokenizer.HFTokenizer(
+            str(tokenizer_folder(repository)),
+            context_length=text.get("context_length", open_clip.tokenizer.DEFAULT_CONTEXT_LENGTH),
+            tokenizer_mode=text.get("tokenizer_mode"),
+            **text.get("tokenizer_kwargs", {}) | {"trust_remote_code": False},
+        )
 
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
         if self._embed_text is None:

@@ -17,6 +17,8 @@ from rankviz.jobs import Cancelled, Progress
 from rankviz.reading import ends_of
 
 _PICKLE = b"\x80"
+_VOCABULARIES = ("tokenizer.json", "spiece.model")
+_TOKENIZER_SETTINGS = {"config.json", "tokenizer_config.json", "special_tokens_map.json"}
 
 
 def hub_file(
@@ -38,6 +40,20 @@ def checkpoint_file(checkpoint: ClipCheckpoint, name: str, progress: Progress | 
     return hub_file(checkpoint.repository, name, revision=checkpoint.revision, progress=progress)
 
 
+def tokenizer_folder(repository: str) -> Path:
+    """For transformers to load from. Given the repository's name, it would ask the Hub at every start."""
+    from huggingface_hub import list_repo_files, try_to_load_from_cache
+
+    if not any(isinstance(try_to_load_from_cache(repository, name), str) for name in _VOCABULARIES):
+        try:
+            names = list_repo_files(repository)
+        except Exception as error:
+            raise _unreachable(repository, error) from error
+        for name in _TOKENIZER_SETTINGS.intersection(names):
+            hub_file(repository, name)
+    return hub_file(repository, *_VOCABULARIES).parent  # last, so it shows that the rest is there
+
+
 @functools.lru_cache
 def _is_whole(file: Path, _stamp: tuple[int, int]) -> bool:
     if file.suffix == ".safetensors":
@@ -46,6 +62,8 @@ def _is_whole(file: Path, _stamp: tuple[int, int]) -> bool:
         with suppress(msgspec.DecodeError):
             return bool(msgspec.json.decode(file.read_bytes(), type=msgspec.Raw))
         return False
+    if file.suffix == ".model":  # SentencePiece's format has no mark at its end
+        return file.stat().st_size > 0
     return zipfile.is_zipfile(file) or ends_of(file, 1, 0)[0] == _PICKLE  # torch's two formats
 
 
@@ -95,14 +113,18 @@ def _download(
             raise
         except Exception as error:  # the client has many errors for a network that is down
             progress.check()
-            cause = os.strerror(code) if (code := getattr(error, "errno", None)) else type(error).__name__
             if damaged:
                 raise RankvizError(
                     f"The model file {damaged} is damaged, and could not be downloaded again from "
                     "Hugging Face. Check the connection and try again."
                 ) from error
-            raise RankvizError(
-                f"Could not download {repository} from Hugging Face ({cause}). "
-                "A model is downloaded once; check the connection and try again."
-            ) from error
+            raise _unreachable(repository, error) from error
     raise RankvizError(f"{repository} on Hugging Face has no {' or '.join(names)}.")
+
+
+def _unreachable(repository: str, error: Exception) -> RankvizError:
+    cause = os.strerror(code) if (code := getattr(error, "errno", None)) else type(error).__name__
+    return RankvizError(
+        f"Could not download {repository} from Hugging Face ({cause}). "
+        "A model is downloaded once; check the connection and try again."
+    )

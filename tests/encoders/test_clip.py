@@ -89,8 +89,9 @@ def test_a_tokenizer_that_cannot_be_fetched_is_named(monkeypatch):
     def offline(*_, **__):
         raise OSError
 
-    monkeypatch.setattr("transformers.AutoTokenizer.from_pretrained", offline)
-    with pytest.raises(RankvizError, match="tokenizer timm/ViT-B-16-SigLIP2"):
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.list_repo_files", offline)
+    with pytest.raises(RankvizError, match="Could not download timm/ViT-B-16-SigLIP2"):
         load_encoder("open_clip:ViT-B-16-SigLIP2/webli").tokenizer()
 
 
