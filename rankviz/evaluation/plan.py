@@ -30,7 +30,23 @@ DatasetLike = str | os.PathLike[str] | Dataset
 
 
 class Evaluation:
-    """Every method and study on every data set and encoder. Each list of values in `options` is swept."""
+    """A planned run: every method and study on every data set and encoder.
+
+    `evaluate` plans and runs in one call, and describes the parameters. Use this class to see the plan
+    first, to receive results as they finish, or to report on a run that was stopped.
+
+    Attributes:
+        cells: One for each result to come, in the order in which they run.
+        running: The cell that is being worked on, if any.
+
+    Example:
+        >>> evaluation = rankviz.Evaluation("sample", methods="few-shot", options={"samples": [4, 8]})
+        >>> [cell.settings for cell in evaluation.cells]
+        ['samples=4', 'samples=8']
+        >>> report = evaluation.run(on_result=lambda result: print(result.cell.settings))
+        samples=4
+        samples=8
+    """
 
     def __init__(
         self,
@@ -180,7 +196,13 @@ class Evaluation:
         step: Progress | None = None,
         on_result: Callable[[Result], None] | None = None,
     ) -> Report:
-        """`progress` counts cells; `step` follows the work within one. Cancelling either stops the run."""
+        """Run the cells that have no result yet. A cell that fails is reported, and the rest go on.
+
+        Args:
+            progress: Counts the cells. Cancelling it, or `step`, stops the run and keeps what is finished.
+            step: Follows the work within one cell.
+            on_result: Called with each new result, failures included.
+        """
         progress = progress or Progress()
         step = step or progress.quiet()
         self.recall()
@@ -204,6 +226,7 @@ class Evaluation:
             yield cell
 
     def report(self) -> Report:
+        """Of the results so far. It runs nothing."""
         sections = [section for name in self.studies for section in STUDIES[name].sections(self._scope)]
         if settings := ", ".join(f"{name}={value}" for name, value in self._study_settings.items()):
             sections = [
@@ -213,9 +236,61 @@ class Evaluation:
         return Report(self.results, sections, self.workspace.store)
 
 
-def evaluate(*arguments: Any, progress: Progress | None = None, **keywords: Any) -> Report:
-    """Run an `Evaluation`. Cells that an earlier run finished are not run again."""
-    return Evaluation(*arguments, **keywords).run(progress)
+def evaluate(
+    datasets: DatasetLike | Sequence[DatasetLike] = "sample",
+    encoders: EncoderLike | Sequence[EncoderLike] = DEFAULT_ENCODER,
+    methods: str | Sequence[str] = (),
+    studies: str | Sequence[str] = (),
+    *,
+    budget: Budget | None = None,
+    seed: int = 0,
+    attribute: str = "",
+    options: Mapping[str, Any] | None = None,
+    workspace: Workspace | None = None,
+    ray: str | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Measure how well encoders and methods order labelled photos.
+
+    Every method and study runs on every data set and encoder. Results that an earlier run finished are
+    reused. Each of the first four parameters takes one value or a list; `rankviz eval --list` has the names.
+
+    Args:
+        datasets: A label file, `NAME=FOLDER`, `list=PATH`, `sample`, or a `Dataset` from `make_dataset`.
+        encoders: A name, an `Encoder`, or a function from a list of PIL images to an (n, d) array.
+        methods: Names in `METHODS`. With neither methods nor studies, `linear`.
+        studies: The papers' tables and figures, such as `table-3`; or `rankability`, `ordinalclip` or `all`.
+        budget: `quick` or `paper`. By default probes get the paper's search, and slow training a quick one.
+        seed: For splits, draws and training; from 0 to 2³¹ - 1.
+        attribute: What a label file measures, such as `age` or `yaw`. It selects prompts and the flip rule.
+        options: The methods' settings by name. A list of values is swept: `{"shots": [1, 4]}`.
+        workspace: Where vectors and results are kept; by default the user's own.
+        ray: The address of a Ray cluster to run on. It needs the `ray` extra.
+        progress: Counts the results, and can cancel the run.
+
+    Returns:
+        A `Report` with one result for each combination. One that failed has its reason in `error`.
+
+    Raises:
+        RankvizError: If a name, a setting or a data set is wrong. Nothing has run by then.
+
+    Example:
+        >>> report = rankviz.evaluate("sample", methods=["ridge", "linear"], budget="quick")
+        >>> [(result.cell.method, result.metrics["srcc"] > 0.5) for result in report.results]
+        [('ridge', True), ('linear', True)]
+    """
+    return Evaluation(
+        datasets,
+        encoders,
+        methods,
+        studies,
+        budget=budget,
+        seed=seed,
+        attribute=attribute,
+        options=options,
+        workspace=workspace,
+        ray=ray,
+    ).run(progress)
 
 
 def _identity(cell: Cell) -> bytes:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from rankviz.errors import RankvizError, printable
-from rankviz.evaluation.methods import METHODS, SampleSettings
+from rankviz.evaluation.methods import METHODS
+from rankviz.evaluation.methods.settings import SampleSettings
 from rankviz.evaluation.rendering import html_section, latex_table
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.sections import Chart, Figure, Section, Table, chart, plain, titled
@@ -25,6 +26,20 @@ _MOST_CHARTED = 40
 
 @dataclass(frozen=True)
 class Report:
+    """What `evaluate` found.
+
+    Attributes:
+        results: A `Result` for each data set, encoder, method and choice of settings.
+        study_sections: The tables and figures of the studies that were asked for.
+        store: Where the HTML page gets its thumbnails.
+
+    Example:
+        >>> report = rankviz.evaluate("sample", methods="ridge")
+        >>> [(row["dataset"], row["method"]) for row in report.rows()]
+        [('sample', 'ridge')]
+        >>> report.save("report.html")
+    """
+
     results: list[Result]
     study_sections: list[Section]
     store: Store
@@ -33,7 +48,7 @@ class Report:
         return "\n".join(map(repr, self.results))
 
     def rows(self) -> list[dict[str, object]]:
-        """One a result, as in the CSV; `pandas.DataFrame` takes them."""
+        """A dictionary for each result, with the CSV's columns. `pandas.DataFrame` takes the list."""
         return [
             {"dataset": result.dataset, "encoder": result.cell.encoder, "method": result.cell.method}
             | {name: result.metrics.get(name) for name in _METRICS}
@@ -51,6 +66,8 @@ class Report:
         ]
 
     def csv(self) -> str:
+        """`rows` under a header, with numbers rounded to six places."""
+
         def text(value: object) -> object:
             return (
                 cell_as_text(printable(value))
@@ -67,6 +84,7 @@ class Report:
         return buffer.getvalue()
 
     def summary(self) -> Table:
+        """Every result's main figures, beside the published SRCC."""
         ordinal = any("ordinality" in result.metrics for result in self.results)
         extra = {"kendall": "Kendall's τ", "mae": "MAE"} | (
             {"accuracy": "accuracy", "ordinality": "ordinality"} if ordinal else {}
@@ -133,6 +151,8 @@ class Report:
             )
 
     def details(self) -> Iterator[Table]:
+        """What failed, the sizes of the splits, and what validation chose."""
+
         def name(result: Result) -> str:
             cell = result.cell
             return f"{result.dataset}, {cell.encoder}, {cell.method} {cell.settings}".strip()
@@ -157,6 +177,7 @@ class Report:
             yield Table("Chosen on validation", ["result", "seed", "chosen", "seconds"], rows, versions)
 
     def latex(self) -> str:
+        """The studies' tables and the summary, for booktabs."""
         tables = [section for section in self.study_sections if isinstance(section, Table)]
         return "% Needs \\usepackage{booktabs}.\n" + "\n".join(map(latex_table, [*tables, self.summary()]))
 
@@ -165,6 +186,8 @@ class Report:
         return "\n".join(html_section(section, photo_url) for section in self.sections())
 
     def html(self) -> str:
+        """One page that needs no network: charts, styles and thumbnails are inside it."""
+
         def inline(id: str) -> str:
             return (
                 "data:image/jpeg;base64,"
@@ -183,13 +206,19 @@ class Report:
         )
 
     def render(self, format: str) -> bytes:
+        """The file's bytes, in UTF-8. `format` is csv, tex or html."""
         writers = {"csv": self.csv, "tex": self.latex, "html": self.html}
         if format not in writers:
             raise RankvizError("Save a report with a name that ends in .csv, .tex or .html.")
         return writers[format]().encode()
 
     def save(self, file: str | os.PathLike[str], format: str | None = None) -> None:
-        """By the name's ending, unless a format is given: csv, tex or html."""
+        """Write the report to a file.
+
+        Args:
+            file: Where to write it.
+            format: csv, tex or html. By default, the file's ending.
+        """
         data = self.render(format_of(file, format, "csv"))
         with opened(file) as stream:
             stream.write(data)

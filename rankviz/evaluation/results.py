@@ -34,6 +34,12 @@ class Cell(msgspec.Struct, frozen=True):
 
 
 class Result(msgspec.Struct, eq=False):
+    """One method's outcome on one data set and encoder.
+
+    `metrics` has `srcc` on the test photos, its 95% interval as `srcc_low` and `srcc_high`, `kendall`, and
+    `mae` among others where they apply. It is empty if `error` is set. `Album.rank` takes `axis`.
+    """
+
     cell: Cell
     dataset: str  # its name
     key: str = ""  # stands for the cell together with the data and the weights that it ran on

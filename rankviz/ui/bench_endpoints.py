@@ -48,7 +48,8 @@ _SETTING_HINTS = {
 @endpoint("query", locks=False, visitors=True)
 def evaluation_choices(session: Session) -> Json:
     from rankviz.evaluation.datasets import DATASETS
-    from rankviz.evaluation.methods import METHODS, RankSettings
+    from rankviz.evaluation.methods import METHODS
+    from rankviz.evaluation.methods.settings import RankSettings
     from rankviz.evaluation.studies import STUDIES, SUITES
 
     bench, usual = session.bench, session.usual_encoder.name

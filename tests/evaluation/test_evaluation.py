@@ -14,7 +14,8 @@ from rankviz.encoders import PAPER_ENCODERS, load_encoder
 from rankviz.encoders.base import Encoder, Network, unit
 from rankviz.encoders.torch.tower import seeded
 from rankviz.evaluation import suite
-from rankviz.evaluation.methods import FinetuneSettings, finetune, probes, training
+from rankviz.evaluation.methods import finetune, probes, training
+from rankviz.evaluation.methods.settings import FinetuneSettings
 from rankviz.evaluation.metrics import bootstrap_interval, srcc_of_columns
 from rankviz.evaluation.sections import Chart
 from rankviz.evaluation.task import Labelled, Task

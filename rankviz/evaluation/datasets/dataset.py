@@ -25,6 +25,8 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """n photos, their (n,) labels and the folds that split them, from `load_dataset` or `make_dataset`."""
+
     name: str
     title: str
     attribute: str  # empty if unknown

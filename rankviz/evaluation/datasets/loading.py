@@ -27,10 +27,25 @@ _SAY_NOTHING_ABOUT_THE_DATA = ("labels", "train", "val", "test", "data_list", "l
 _PHOTOS_MEASURED = 24
 
 
-def load_dataset(spec: str, workspace: "Workspace", seed: int = 0, *, require_files: bool = True) -> Dataset:
-    """`spec` is NAME=FOLDER, list=PATH, a label file or `sample`.
+def load_dataset(
+    spec: str | os.PathLike[str], workspace: "Workspace", seed: int = 0, *, require_files: bool = True
+) -> Dataset:
+    """Read a data set's labels and splits. No photo is embedded.
 
-    Without `require_files`, the photos of a label file or of lists need not exist: for ready embeddings.
+    Args:
+        spec: `NAME=FOLDER` with a name in `DATASETS`, `list=PATH`, a label file, or `sample`.
+        workspace: Where the sample album is kept, such as `Workspace.default()`.
+        seed: For the splits that the data set does not give.
+        require_files: If false, the photos of a label file or of lists need not exist: for ready embeddings.
+
+    Raises:
+        RankvizError: If it is not there, or not laid out as published. The message says what is expected.
+
+    Example:
+        >>> from rankviz.evaluation.datasets import load_dataset
+        >>> dataset = load_dataset("sample", rankviz.Workspace.default())
+        >>> dataset.name, dataset.left_out
+        ('sample', {})
     """
     spec = os.fspath(spec)
     name, _, typed = spec.partition("=")
@@ -62,7 +77,19 @@ def load_dataset(spec: str, workspace: "Workspace", seed: int = 0, *, require_fi
 
 
 def find_datasets(folder: str | os.PathLike[str]) -> list[str]:
-    """The specs of the data sets whose photos are in a folder or up to two levels under it."""
+    """The known data sets and `labels.csv` files in a folder.
+
+    Args:
+        folder: Searched to two levels under it.
+
+    Returns:
+        A spec for each, as `load_dataset` and `evaluate` take it.
+
+    Example:
+        >>> from rankviz.evaluation.datasets import find_datasets
+        >>> find_datasets("/data")  # doctest: +SKIP
+        ['utkface=/data/UTKFace', '/data/mine/labels.csv']
+    """
     folders = Folders()
     places = list(folders.down_from(as_folder(folder)))
     specs = []

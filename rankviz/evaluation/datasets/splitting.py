@@ -36,9 +36,32 @@ def make_dataset(
     differs: Sequence[str] = (),
     spec: str = "",
 ) -> Dataset:
-    """`splits` holds "train", "val", "test" or "" for each file, or one such entry for each fold.
+    """A data set from photos and their labels, to pass to `evaluate`.
 
-    Without splits the files are divided 70/10/20, or cross-validated if `folds` is above 1.
+    Args:
+        name: Shown in results.
+        files: The n photos' paths.
+        labels: n numbers. A photo whose label is not finite is left out, and counted.
+        splits: "train", "val", "test" or "" for each file; or for each file a list, with one for each fold.
+            Without splits, the files are divided 70/10/20.
+        groups: A value for each file, such as the person shown. A group stays within one split.
+        seed: For the splits that are made here.
+        folds: Above 1, files without splits are cross-validated.
+        title: A longer name for reports.
+        attribute: What the labels measure, such as `age`. It selects the prompts.
+        flip_sign: -1 if mirroring a photo negates its label, as for yaw.
+        left_out: How many photos the caller left out, by reason, for the report.
+        differs: How the data differs from a paper's, for the report.
+        spec: What `load_dataset` takes to load it again, if anything.
+
+    Raises:
+        RankvizError: If the lengths differ, a group is in two splits, or there are too few photos.
+
+    Example:
+        >>> from rankviz.evaluation.datasets import make_dataset
+        >>> dataset = make_dataset("ages", [f"{age}.jpg" for age in range(100)], range(100), folds=5)
+        >>> len(dataset.folds), len(dataset.folds[0].test)
+        (5, 20)
     """
     paths = [os.path.abspath(file) for file in files]
     values = _numbers(name, labels)

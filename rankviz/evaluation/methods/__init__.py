@@ -1,87 +1,67 @@
-"""The table of methods, and the settings that each takes."""
+"""The table of methods."""
 
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
-from msgspec import Meta
 
 from rankviz.errors import RankvizError
+from rankviz.evaluation.methods.settings import (
+    CoopSettings,
+    FinetuneSettings,
+    OrdinalClipSettings,
+    OrdinalSettings,
+    PhraseSettings,
+    ProbeSettings,
+    SampleSettings,
+    Settings,
+    TransferSettings,
+)
 from rankviz.evaluation.task import Budget, Fitted, Task
 from rankviz.jobs import Progress
-
-Count = Annotated[int, Meta(ge=1, le=1_000_000)]
-
-
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    pass
-
-
-class ProbeSettings(Settings, frozen=True):
-    validation_splits: Annotated[int, Meta(ge=1, le=5)] = 5  # used only where validation is small
-
-
-class FinetuneSettings(Settings, frozen=True):
-    epochs: Count | None = None
-    keep_weights: bool = False
-
-
-class SampleSettings(Settings, frozen=True):
-    samples: Annotated[int, Meta(ge=2, le=1_000_000)]
-
-
-class TransferSettings(Settings, frozen=True):
-    source: str  # the data set that the linear axis comes from
-
-
-class RankSettings(Settings, frozen=True):
-    ranks: Annotated[int, Meta(ge=2, le=256)] | None = None
-
-
-class PhraseSettings(RankSettings, frozen=True):
-    initial_context: bool = True
-    context: Annotated[str, Meta(max_length=200)] = ""  # by default, a phrase for the attribute
-
-
-class OrdinalSettings(RankSettings, frozen=True):
-    shots: Count | None = None
-    shift: Annotated[str, Meta(pattern=r"^\d{1,3}-\d\d$")] | None = None  # "20-90": 20 ranks lose 90%
-    image: str | None = None  # an encoder to train end to end, in place of the frozen one
-    epochs: Count | None = None
-    keep_weights: bool = False
-
-
-class CoopSettings(OrdinalSettings, frozen=True):
-    tune_ranks: bool = True
-    tune_context: bool = True
-    initial_context: bool = True
-    context: Annotated[str, Meta(max_length=200)] = ""
-
-
-class OrdinalClipSettings(CoopSettings, frozen=True):
-    interpolation: Literal["linear", "inverse"] = "linear"
-    base_ranks: Annotated[int, Meta(ge=2, le=256)] = 3
 
 
 @dataclass(frozen=True)
 class Method:
+    """A way to fit an order to labelled photos. Add it to `METHODS`, and it can be chosen by that name.
+
+    Args:
+        summary: One line, for `rankviz eval --list`.
+        function: `(task, settings, progress)` → a `Fitted`, or a list of them, one for each random draw.
+            The built-in ones are named as "module:function", since most import torch.
+        settings: A subclass of `Settings`, whose fields are the method's `options`.
+        usual_budget: Its budget when none is asked for.
+        flips: Whether the paper budget needs the mirror images' vectors, in `task.train.flipped`.
+        needs_text: Whether it needs an encoder that reads words.
+        has_budget: False if there is nothing to cut short.
+        version: The release in which its numbers last changed. Raise it, and stored results are run again.
+
+    Example:
+        >>> from rankviz.evaluation.methods import METHODS, Method
+        >>> from rankviz.evaluation.task import Fitted
+        >>> def covariance(task, settings, progress):
+        ...     return Fitted.along((task.train.labels - task.train.labels.mean()) @ task.train.vectors)
+        >>> METHODS["covariance"] = Method("Covariance with the labels", covariance)
+        >>> rankviz.evaluate("sample", methods="covariance").rows()[0]["method"]
+        'covariance'
+    """
+
     summary: str
-    function: str | Callable[..., Any]  # of (task, settings, progress); ours are named, as most import torch
+    function: str | Callable[[Task, Any, Progress], Fitted | list[Fitted]]
     settings: type[Settings] = Settings
     usual_budget: Budget = "paper"
-    flips: bool = False  # whether the paper budget needs the mirror images' vectors
+    flips: bool = False
     needs_text: bool = False
-    has_budget: bool = True  # False if there is nothing to cut short
-    # The release in which its numbers last changed. Raise it by hand, and its stored results are run again.
+    has_budget: bool = True
     version: str = "0.1.0"
 
     def fit(self, task: Task, settings: Settings, progress: Progress) -> list[Fitted]:
         """Several, if the method repeats itself over random draws."""
         function = self.function
-        function = pkgutil.resolve_name(f"{__name__}.{function}") if isinstance(function, str) else function
-        fitted = function(task, settings, progress)
+        fit = pkgutil.resolve_name(f"{__name__}.{function}") if isinstance(function, str) else function
+        fitted = fit(task, settings, progress)
         return fitted if isinstance(fitted, list) else [fitted]
 
     def read(self, options: Mapping[str, Any]) -> Settings:

@@ -11,7 +11,7 @@ from rankviz.axes.paper import paper_extremes, paper_prompts
 from rankviz.axes.population import Population
 from rankviz.axes.prompts import vocabulary_directions
 from rankviz.encoders import Encoder
-from rankviz.evaluation.methods import SampleSettings, Settings
+from rankviz.evaluation.methods.settings import SampleSettings, Settings
 from rankviz.evaluation.metrics import srcc_of_columns
 from rankviz.evaluation.prompt_banks import prompt_pairs, single_prompts
 from rankviz.evaluation.task import Fitted, Photos, Prediction, Task

@@ -10,7 +10,7 @@ import torch
 from rankviz.encoders.base import unit
 from rankviz.encoders.devices import best_device
 from rankviz.encoders.torch.tower import Projected
-from rankviz.evaluation.methods import FinetuneSettings
+from rankviz.evaluation.methods.settings import FinetuneSettings
 from rankviz.evaluation.methods.training import Pixels, Training, as_safetensors, copy_of, load, save, train
 from rankviz.evaluation.metrics import validation_scores
 from rankviz.evaluation.task import Fitted, Photos, Prediction, Task

@@ -13,8 +13,13 @@ from rankviz.axes.head import Head
 from rankviz.encoders import load_encoder
 from rankviz.encoders.devices import best_device
 from rankviz.encoders.torch.tower import Projected, resize_for_crop, seeded
-from rankviz.evaluation.methods import CoopSettings, OrdinalClipSettings, OrdinalSettings, PhraseSettings
 from rankviz.evaluation.methods.ranks import few_shot_rows, interpolation_weights, ranks_of, shifted_rows
+from rankviz.evaluation.methods.settings import (
+    CoopSettings,
+    OrdinalClipSettings,
+    OrdinalSettings,
+    PhraseSettings,
+)
 from rankviz.evaluation.methods.soft_prompts import SoftPrompts
 from rankviz.evaluation.methods.training import Pixels, Training, as_safetensors, train
 from rankviz.evaluation.task import Fitted, Labelled, Photos, Prediction, Ranks, Task

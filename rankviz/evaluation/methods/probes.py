@@ -12,7 +12,7 @@ import torch
 from rankviz.axes.head import Head
 from rankviz.encoders.base import unit
 from rankviz.encoders.devices import best_device
-from rankviz.evaluation.methods import ProbeSettings
+from rankviz.evaluation.methods.settings import ProbeSettings
 from rankviz.evaluation.metrics import validation_scores
 from rankviz.evaluation.task import Fitted, Photos, Prediction, Task
 from rankviz.jobs import Progress

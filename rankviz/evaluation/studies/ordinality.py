@@ -9,8 +9,9 @@ import numpy as np
 
 from rankviz.evaluation import published
 from rankviz.evaluation.datasets import Dataset
-from rankviz.evaluation.methods import METHODS, RankSettings
+from rankviz.evaluation.methods import METHODS
 from rankviz.evaluation.methods.ranks import interpolation_weights, ranks_of
+from rankviz.evaluation.methods.settings import RankSettings
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.sections import Figure, Section, Table, chart, heatmap, plain, titled
 from rankviz.evaluation.studies.study import Scope, Study, Wanted
