@@ -14,10 +14,14 @@ from PIL import Image
 from rankviz import Workspace
 from rankviz.encoders import load_encoder
 from rankviz.encoders.base import INT8, unit
-from rankviz.indexing.extractor import Recipe, content_of
+from rankviz.indexing.extractor import Photo
+from rankviz.indexing.extractors.embedding import Embedding
+from rankviz.indexing.extractors.metadata import MetadataReader
+from rankviz.indexing.recipe import extractors_for
 from rankviz.photos.decode import decode, thumbnail_of
 from rankviz.photos.files import list_folder
-from rankviz.store.index import WHOLE_PHOTO, Indexed
+from rankviz.store.catalog import content_of
+from rankviz.store.index import WHOLE_PHOTO, Indexed, Output, as_float32
 
 RANKVIZ = [sys.executable, "-m", "rankviz"]
 
@@ -84,14 +88,19 @@ def indexed_album(data, scratch, count):
     photos = sorted((data / "live-challenge" / "images").iterdir())[:50]
     thumbnails = [thumbnail_of(decode(file.read_bytes(), 224)) for file in photos]
     listing, random = list_folder(folder), np.random.default_rng(0)
-    for view, face, boxes in (("photo", WHOLE_PHOTO, None), ("faces", 0, np.array([[0.2, 0.2, 0.8, 0.8]]))):
+    box, metadata = as_float32(np.array([0.2, 0.2, 0.8, 0.8])), MetadataReader().extract(Photo(b"", 0, {}))
+    for view, face, boxes in (("photo", WHOLE_PHOTO, b""), ("faces", 0, box)):
+        *others, embedding = extractors_for(Embedding(load_encoder(), INT8, view, workspace.cache))
         for start in range(0, count, 1000):
             batch = []
             for number in range(start, min(start + 1000, count)):
                 vectors = unit(real[[number % len(real)]] + random.normal(0, 0.02, (1, 512)))
-                result = Indexed(content_of(b"%d" % number), vectors=vectors, boxes=boxes)
-                result.thumbnails = {face: thumbnails[number % 50]}
+                outputs = {other.key: Output() for other in others} | {
+                    MetadataReader().key: metadata,
+                    embedding.key: Output(1, as_float32(vectors), boxes, {face: thumbnails[number % 50]}),
+                }
+                result = Indexed(content_of(b"%d" % number), outputs=outputs)
                 batch.append((str(folder / listing.paths[number]), listing.stamps[number], result))
-            workspace.store.commit(Recipe(load_encoder(), INT8, view, workspace.cache).space, batch)
+            workspace.store.commit(batch)
     (scratch / f"done-{count}").touch()
     return folder, workspace

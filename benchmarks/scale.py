@@ -13,9 +13,12 @@ from harness import RANKVIZ, indexed_album, median_seconds, run, without_index
 from PIL import Image
 
 from rankviz import Album, Axis, Ranking, Workspace
-from rankviz.indexing.indexer import Catalog
+from rankviz.encoders.specs import CLIP_CUT_OFFS
 from rankviz.indexing.vectors import Vectors
 from rankviz.photos.files import Listing
+from rankviz.ranking.scorers import AxisScorer
+from rankviz.ranking.snapshot import Derived, Snapshot
+from rankviz.store.catalog import Catalog
 
 
 def reopening(data, scratch):
@@ -35,15 +38,15 @@ def full_order(scratch, count=1_000_000):
     random = np.random.default_rng(0)
     matrix = random.standard_normal((count, 512), np.float32)
     axis = Axis("clip-vit-b32", random.standard_normal(512, np.float32))
-    catalog = Catalog(
-        Workspace.at(scratch / "home").store, Listing([f"{n:07}" for n in range(count)], [0] * count)
-    )
+    listing = Listing([f"{n:07}" for n in range(count)], [0] * count)
+    catalog = Catalog(Workspace.at(scratch / "home").store, listing, "", [None] * count, {}, dict)
     vectors = Vectors(
         matrix, np.arange(count), np.zeros(count, np.int16), np.empty((count, 0)), np.ones(count, bool)
     )
-    ours = median_seconds(lambda: Ranking.of(catalog, vectors, axis))
+    snapshot = Snapshot(catalog, 1, lambda _: vectors, Derived(CLIP_CUT_OFFS))
+    ours = median_seconds(lambda: Ranking.of(snapshot, AxisScorer(axis)))
     tracemalloc.start()
-    Ranking.of(catalog, vectors, axis)
+    Ranking.of(snapshot, AxisScorer(axis))
     peak = 1 + tracemalloc.get_traced_memory()[1] / matrix.nbytes
     tracemalloc.stop()
     index = faiss.IndexFlatIP(512)

@@ -23,7 +23,7 @@ from rankviz.axes.labels import ranks, srcc
 from rankviz.axes.presets import PRESETS
 from rankviz.encoders import DEFAULT_ENCODER, load_encoder
 from rankviz.encoders.base import unit
-from rankviz.indexing.indexer import Catalog
+from rankviz.indexing.recipe import Recipe
 from rankviz.photos.decode import as_jpeg
 
 QUALITY_IN_AESTHETICS = 0.5
@@ -31,9 +31,9 @@ workspace, encoder = Workspace.default(), load_encoder()
 
 
 def embed(files, exact=True):
-    catalog = Catalog.of_files(workspace.store, map(str, files))
-    catalog.index(encoder, "photo", exact, Progress())
-    vectors = catalog.vectors(encoder, "photo", exact)
+    recipe = Recipe(encoder, "photo", exact)
+    indexer, vectors = recipe.run_on_files(workspace.store, map(str, files), Progress())
+    catalog = indexer.catalog
     row_of = dict(zip((catalog.paths[photo] for photo in vectors.owners), vectors.matrix, strict=True))
     return np.stack([row_of[str(file)] for file in files])
 
@@ -114,7 +114,9 @@ def fit_crowd(data, everyday):
 
 def fit_aesthetics(data, everyday, quality):
     """By eye, the plain sum of the prompts puts more photos worth framing on top than the estimator does."""
-    words = sum(np.diff(album.prompt(*pair).ends, axis=0)[0] for pair in PRESETS["aesthetics"].prompts)
+    words = sum(
+        np.diff(album.fitter.words.prompt(*pair).ends, axis=0)[0] for pair in PRESETS["aesthetics"].prompts
+    )
     prompted, fitted = (vector / np.std(everyday @ vector) for vector in (words, quality))
     vector = unit(prompted + QUALITY_IN_AESTHETICS * fitted)
     _, (test_vectors, test_labels) = reference(data, "live-challenge")

@@ -76,7 +76,7 @@ def test_an_axis_file_keeps_its_evidence_and_no_path(album, tmp_path):
     refiner.axis.save(tmp_path / "axis.json")
     loaded = Axis.load(tmp_path / "axis.json")
     assert loaded.to_json() == refiner.axis.to_json()
-    np.testing.assert_allclose(album.fit(loaded.evidence).vector, refiner.axis.vector, atol=1e-4)
+    np.testing.assert_allclose(album.fitter.fit(loaded.evidence).vector, refiner.axis.vector, atol=1e-4)
     assert tmp_path.name not in (tmp_path / "axis.json").read_text()
 
 
@@ -191,7 +191,7 @@ def test_a_typo_is_reported_before_the_album_is_indexed(greys, colours):
 
 def test_an_unplugged_drive_stops_indexing_and_erases_nothing(album, greys, colours):
     paint(greys / "255.png", 255)
-    album.scan()
+    album.source.scan(Progress())
     greys.rename(greys.with_name("away"))
     with pytest.raises(RankvizError, match="Plug its drive in"):
         album.index(scan=False)

@@ -1,6 +1,8 @@
-"""Scores → the whole order."""
+"""Scores → the whole order, and evenly spaced places in it."""
 
 import numpy as np
+
+STRIP_STOPS = 11
 
 
 def ascending(scores: np.ndarray, ids: np.ndarray) -> np.ndarray:
@@ -16,3 +18,9 @@ def ascending(scores: np.ndarray, ids: np.ndarray) -> np.ndarray:
     keys.sort()
     keys &= 0xFFFFFFFF
     return keys
+
+
+def evenly_spaced(total: int, count: int = STRIP_STOPS) -> tuple[np.ndarray, np.ndarray]:
+    """`count` percentiles from 0 to 100, and the position of each among `total` photos."""
+    percentiles = np.linspace(0, 100, count if total else 0)
+    return percentiles, (percentiles / 100 * (total - 1)).round().astype(int)

@@ -6,18 +6,18 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import typer
 
 from rankviz.cli.terminal import check_output, progress_on_stderr, say
 from rankviz.errors import RankvizError
-from rankviz.export.destination import opened
 
 if TYPE_CHECKING:
     from rankviz.export.shot import Outcome
     from rankviz.ranking.selection import Selection
 
+_WRITTEN = {"contact_sheet": "thumbnails", "sweep": "frames", "copies": "copies", "zip": "copies"}
 _ACTIONS = {
     "create": "new",
     "update": "changed",
@@ -62,27 +62,15 @@ class Exports:
 
     def write(self, selection: Selection) -> int:
         """Does all that it can, and returns how many files were left out."""
-        from rankviz.ranking.selection import STAR_CUTS
+        from rankviz.ranking.selection import STAR_CUTS, ExportKind
 
         cuts = self.star_cuts or STAR_CUTS
         embedded, left_out = cuts if self.stars else None, 0
         with progress_on_stderr() as progress:
-            if self.strip:
-                selection.ranking.strip().save(self.strip)
-            if self.csv:
-                selection.to_csv(self.csv)
-            if self.contact_sheet:
-                outcome = selection.to_contact_sheet(self.contact_sheet, progress=progress)
-                left_out += _report(outcome, "thumbnails")
-            if self.sweep:
-                left_out += _report(selection.to_sweep(self.sweep, progress=progress), "frames")
-            if self.copies:
-                outcome = selection.to_folder(self.copies, embedded, self.replace_ratings, progress)
-                left_out += _report(outcome, "copies")
-            if self.zip:
-                with opened(self.zip) as stream:
-                    outcome = selection.to_zip(stream, embedded, self.replace_ratings, progress)
-                left_out += _report(outcome, "copies")
+            for kind in get_args(ExportKind):
+                if path := getattr(self, kind):
+                    outcome = selection.export(kind, path, embedded, self.replace_ratings, progress)
+                    left_out += _report(outcome, _WRITTEN[kind]) if kind in _WRITTEN else 0
         return left_out + (self._sidecars(selection, cuts) if self.xmp else 0)
 
     def _sidecars(self, selection: Selection, cuts: tuple[float, ...]) -> int:

@@ -8,7 +8,7 @@ from rankviz.cluster import Here
 from rankviz.encoders import Encoder
 from rankviz.encoders.custom import StoredEmbeddings
 from rankviz.errors import RankvizError, again_after_repair
-from rankviz.indexing.indexer import Catalog
+from rankviz.indexing.recipe import Recipe
 from rankviz.jobs import Progress
 from rankviz.store.index import Store
 
@@ -29,13 +29,12 @@ def embed(
 ) -> Features:
     if isinstance(encoder, StoredEmbeddings):
         return Features(*encoder.lookup(files), [""] * len(files), "no stored embedding")
-    catalog = Catalog.of_files(store, files)
-    catalog.index(encoder, view, True, progress, place)
-    if catalog.passing_failure:  # a result without these photos would be kept for good
-        raise RankvizError(f"Could not read {catalog.passing_failure}. Run again once it can be read.")
-    found = catalog.vectors(encoder, view, True)
+    indexer, found = Recipe(encoder, view, exact=True).run_on_files(store, files, progress, place)
+    if indexer.passing_failure:  # a result without these photos would be kept for good
+        raise RankvizError(f"Could not read {indexer.passing_failure}. Run again once it can be read.")
+    catalog = indexer.catalog
     row_of = {catalog.paths[photo]: row for row, photo in enumerate(found.owners.tolist())}
     rows = np.array([row_of.get(file, -1) for file in files])
-    ids = [(catalog.contents[found.owners[row]] or b"").hex() if row >= 0 else "" for row in rows]
+    ids = [catalog.id_of(found.owners[row]) if row >= 0 else "" for row in rows]
     vectors = found.matrix[rows] if len(found) else np.zeros((len(files), 1), np.float32)
     return Features(vectors, rows >= 0, ids, "missing or unreadable image")

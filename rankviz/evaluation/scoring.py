@@ -14,6 +14,7 @@ from rankviz import __version__
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Start
 from rankviz.axes.labels import summarise_labels
+from rankviz.axes.order import STRIP_STOPS, evenly_spaced
 from rankviz.encoders.devices import best_device
 from rankviz.errors import printable
 from rankviz.evaluation.methods import Method
@@ -54,8 +55,8 @@ def score(prepared: Prepared, progress: Progress) -> tuple[Result, bytes | None]
             order = np.argsort(predictions[0].scores, kind="stable")
             result.strip = [
                 id
-                for at in np.linspace(0, len(order) - 1, min(11, len(order)))
-                if (id := prepared.test_ids[order[round(at)]])
+                for at in evenly_spaced(len(order), min(STRIP_STOPS, len(order)))[1]
+                if (id := prepared.test_ids[order[at]])
             ]
             weights = runs[0].weights
         selections.append(runs[0].selection)

@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Answer, Evidence, Example, Placement
 from rankviz.errors import RankvizError
-from rankviz.fitting.gathering import PhotoName
-from rankviz.ranking.ranking import RankedPhoto, Ranking
-
-if TYPE_CHECKING:
-    from rankviz.album import Album
+from rankviz.fitting.fitter import Fitter
+from rankviz.fitting.gathering import Gatherer, PhotoName
+from rankviz.ranking.ordering import RankedPhoto
+from rankviz.ranking.ranking import Ranking
+from rankviz.ranking.scorers import AxisScorer
 
 _CANDIDATES = 2000
 _NEIGHBOUR_GAP = 10  # percentiles
 
 
 class Refiner:
-    def __init__(self, album: Album, axis: Axis, seed: int = 0, among: Ranking | None = None) -> None:
-        """`among` limits the questions to its photos, and gives `place` its percentiles."""
-        self._album, self._history = album, [axis]
+    """Made by `Album.refine`. `axis` is the axis so far, which each answer also returns."""
+
+    def __init__(self, gatherer: Gatherer, fitter: Fitter, axis: Axis, seed: int = 0) -> None:
+        self._gatherer, self._fitter, self._history = gatherer, fitter, [axis]
         self._random = np.random.default_rng([seed, len(axis.evidence.answers)])
         self._offered: set[str] = set()
-        self._among = among
-        self._ranking = among or album.rank(axis, index=False)
+        self._among: Ranking | None = None
+        self._ranking = self._whole_album()
 
     @property
     def axis(self) -> Axis:
@@ -50,12 +49,22 @@ class Refiner:
             index for index, photo in enumerate(ranking.photos[positions].tolist()) if contents[photo] in seen
         }
         candidates = ranking.vectors.matrix[ranking.rows[positions]]
-        pair = self._album.fitter.posterior(self.axis.evidence).choose_pair(candidates, self._random, avoid)
+        pair = self._fitter.posterior(self.axis.evidence).choose_pair(candidates, self._random, avoid)
         first, second = (ranking[int(positions[index])] for index in self._random.permutation(pair))
         self._offered |= {first.id, second.id}
         return first, second
 
     def answer(self, lower: PhotoName, higher: PhotoName, same: bool = False) -> Axis:
+        """Learns which of two photos is more so.
+
+        Args:
+            lower, higher: Their paths.
+            same: Neither is.
+
+        >>> refiner = album.refine("quality")
+        >>> first, second = refiner.next_pair()
+        >>> refiner.answer(lower=second, higher=first)
+        """
         return self._refit(self.axis.evidence.with_answer(self.as_answer(lower, higher, same)))
 
     def as_answer(self, lower: PhotoName, higher: PhotoName, same: bool) -> Answer:
@@ -66,28 +75,36 @@ class Refiner:
         return Answer(low, high, same, foreseen)
 
     def same(self, first: PhotoName, second: PhotoName) -> Axis:
+        """Learns that two photos, given by path, are about equal."""
         return self.answer(first, second, same=True)
 
     def place(self, photo: PhotoName, percentile: float) -> Axis:
-        """Say where in this album a photo belongs."""
+        """Learns where in this album a photo belongs.
+
+        Args:
+            photo: Its path.
+            percentile: From 0 to 100.
+
+        >>> album.refine("quality").place("chelsea-01.jpg", 90)
+        """
         return self._refit(self.axis.evidence.with_placement(self.as_placement(photo, percentile)))
 
     def as_placement(self, photo: PhotoName, percentile: float) -> Placement:
         if not 0 <= percentile <= 100:
             raise RankvizError("A percentile lies between 0 and 100.")
         example = self._example(photo)
-        ranking, neighbours = self._album.rank(self.axis, index=False), []
+        ranking, neighbours = self._whole_album(), []
         if self._among:  # the estimator knows only places in the whole album
             below = np.searchsorted(ranking.scores, self._among.at(percentile).score)
             percentile = ranking[min(int(below), len(ranking) - 1)].percentile
         for place in (percentile - _NEIGHBOUR_GAP, percentile + _NEIGHBOUR_GAP):
             other = ranking.at(place)
             apart = 0 <= place <= 100 and other.id != example.id
-            neighbours.append(self._album.example(other.id, self.axis.view, other.face) if apart else None)
-        return Placement(example, percentile, self._album.fitter.album_key, *neighbours)
+            neighbours.append(self._gatherer.example(other.id, self.axis.view, other.face) if apart else None)
+        return Placement(example, percentile, self._fitter.album_key, *neighbours)
 
     def look_at(self, ranking: Ranking, among: Ranking | None) -> None:
-        """For when photos may have come or gone."""
+        """Asks about the photos of `ranking` from now on. `among` gives `place` its percentiles."""
         self._ranking, self._among = ranking, among
 
     def go_on_from(self, axis: Axis) -> Axis:
@@ -96,16 +113,20 @@ class Refiner:
         return axis
 
     def undo(self) -> Axis:
+        """Takes back the last answer."""
         if len(self._history) > 1:
             self._history.pop()
         return self.axis
 
+    def _whole_album(self) -> Ranking:
+        return Ranking.of(self._gatherer.source.snapshot, AxisScorer(self.axis))
+
     def _example(self, photo: PhotoName) -> Example:
         """The face that the ranking shows for this photo."""
-        example = self._album.example(photo, self.axis.view)
+        example = self._gatherer.example(photo, self.axis.view)
         if example.face is None or (position := self._ranking.position_of(example.id)) is None:
             return example
-        return self._album.example(example.id, "faces", self._ranking[position].face)
+        return self._gatherer.example(example.id, "faces", self._ranking[position].face)
 
     def _refit(self, evidence: Evidence) -> Axis:
-        return self.go_on_from(self._album.fit(evidence, like=self.axis))
+        return self.go_on_from(self._fitter.fit(evidence, like=self.axis))

@@ -1,22 +1,19 @@
-"""Files → vectors and thumbnails. It touches no store, so it runs on any thread or machine."""
+"""What an extractor is, and running several over one decode. It touches no store, so it runs anywhere."""
 
 from __future__ import annotations
 
 import errno
 import functools
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import msgspec
-import numpy as np
 import platformdirs
-import xxhash
 
 from rankviz import __version__
-from rankviz.encoders.base import EXACT, Encoder, Tower
-from rankviz.store.index import WHOLE_PHOTO, Indexed
+from rankviz.store.index import Failure, Indexed, Key, Output
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -24,105 +21,112 @@ if TYPE_CHECKING:
 _DRIVE_ERRORS = (errno.EIO, errno.ENXIO, errno.ENODEV, errno.ENOTCONN, errno.ESTALE, errno.ETIMEDOUT)
 
 
-@dataclass(frozen=True)
-class Recipe:
-    encoder: Encoder
-    variant: str
-    view: str  # photo, flipped or faces
-    cache: Path
+class Extractor(ABC):
+    """Computes one thing from a photo. Raise its version when its output changes: only it is then redone."""
+
+    name: str
+    version = 1
 
     @property
-    def tower(self) -> Tower:
-        return self.encoder.tower(self.variant, self.cache)
+    def side(self) -> int | None:
+        """The short side of the pixels that it needs: 0 for none, None for all."""
+        return 0
 
     @property
-    def space(self) -> str:
-        return f"{self.encoder.key}|{self.variant}|{self.view}"
+    def needs(self) -> Sequence[Extractor]:
+        """Those whose outputs it reads. They must come before it."""
+        return ()
+
+    @functools.cached_property
+    def key(self) -> Key:
+        return Key(self.name, "+".join([str(self.version), *(needed.key.version for needed in self.needs)]))
+
+    @abstractmethod
+    def extract(self, photo: Photo) -> Output | Any:
+        """Its output, or something small for `finish`. It may raise UnreadablePhoto."""
+
+    def finish(self, extracted: list[Any]) -> Sequence[Output | Failure]:
+        """For work that is faster on a batch."""
+        return extracted
+
+
+@dataclass
+class Task:
+    """A file that has been read, and the extractors that it still lacks."""
+
+    result: Indexed
+    data: bytes = b""
+    wanted: frozenset[Key] = frozenset()
+    stored: dict[Key, Output] = field(default_factory=dict)  # what those need of the others
+
+
+class _Undecodable(Exception):
+    pass
+
+
+class Photo:
+    """One file as the extractors share it. It is decoded when its pixels are first asked for."""
+
+    def __init__(self, data: bytes, side: int | None, outputs: dict[Key, Output]) -> None:
+        self.data, self._side, self.outputs = data, side, outputs
+        self.shared: dict[object, Any] = {}  # for pixels that several extractors derive alike
+
+    @functools.cached_property
+    def pixels(self) -> Image.Image:
+        """Upright sRGB, at the largest size that any of them needs."""
+        from rankviz.photos.decode import UnreadablePhoto, decode
+
+        try:
+            return decode(self.data, self._side)
+        except UnreadablePhoto as error:
+            raise _Undecodable(str(error)) from None
 
 
 @functools.cache
-def decoder_version() -> str:
+def decoder_key() -> Key:
+    """What a file that cannot be decoded has failed in."""
     from importlib.metadata import version
 
-    return " ".join([__version__, *map(version, ("pillow", "pillow-heif", "rawpy"))])
+    return Key("decoder", " ".join([__version__, *map(version, ("pillow", "pillow-heif", "rawpy"))]))
 
 
-def content_of(data: bytes) -> bytes:
-    return xxhash.xxh3_128_digest(data)
-
-
-def _failure(error: Exception) -> Indexed:
+def failure_of(error: Exception, extractor: Extractor | None = None) -> Failure:
     if isinstance(error, OSError):
-        return Indexed(
-            error=error.strerror or "cannot be read", lasting=False, drive_failed=error.errno in _DRIVE_ERRORS
-        )
+        return Failure(error.strerror or "cannot be read", drive_failed=error.errno in _DRIVE_ERRORS)
     if isinstance(error, MemoryError):
-        return Indexed(error="too large for the memory that is free", lasting=False)
-    return Indexed(error=str(error))
+        return Failure("too large for the memory that is free")
+    return Failure(str(error), extractor.key if extractor else decoder_key())
 
 
-def read_files(
-    files: Iterable[str], is_stored: Callable[[bytes], bool]
-) -> Iterator[tuple[Indexed, bytes | None]]:
-    """For each file its result so far, and its bytes if they are still to be embedded."""
-    from rankviz.photos.decode import UnreadablePhoto, read_file
-
-    for file in files:
-        try:
-            data = read_file(file)
-        except (UnreadablePhoto, OSError, MemoryError) as error:
-            yield _failure(error), None
-        else:
-            content = content_of(data)
-            yield Indexed(content), None if is_stored(content) else data
+def models_folder(cache: Path) -> Path:
+    """A cluster's worker has its own."""
+    return cache if cache.is_dir() else platformdirs.user_cache_path("rankviz", appauthor=False)
 
 
-def embed_photos(recipe: Recipe, photos: Iterable[tuple[Indexed, bytes | None]]) -> list[Indexed]:
+def run_extractors(extractors: Sequence[Extractor], tasks: Iterable[Task]) -> list[Indexed]:
+    """Each photo's pixels are let go before the next is read."""
+    done = [(task.result, _extracted(extractors, task)) for task in tasks]
+    for extractor in extractors:
+        batch = [(result, parts[extractor.key]) for result, parts in done if extractor.key in parts]
+        outputs = extractor.finish([part for _, part in batch]) if batch else ()
+        for (result, _), output in zip(batch, outputs, strict=True):
+            if isinstance(output, Failure):
+                result.failure = output
+            else:
+                result.outputs[extractor.key] = output
+    return [Indexed(failure=result.failure) if result.failure else result for result, _ in done]
+
+
+def _extracted(extractors: Sequence[Extractor], task: Task) -> dict[Key, Any]:
     from rankviz.photos.decode import UnreadablePhoto
-    from rankviz.photos.metadata import read_metadata
 
-    if not recipe.cache.is_dir():  # on a cluster's worker
-        recipe = replace(recipe, cache=platformdirs.user_cache_path("rankviz", appauthor=False))
-    results: list[Indexed] = []
-    inputs: list[tuple[Indexed, list[object]]] = []
-    for result, data in photos:
+    wanted = [extractor for extractor in extractors if extractor.key in task.wanted]
+    sides = [extractor.side for extractor in wanted]
+    photo = Photo(task.data, None if None in sides else max(filter(None, sides), default=0), task.stored)
+    for extractor in wanted:
         try:
-            views = None if data is None else _views_of(data, recipe, result)
-        except (UnreadablePhoto, MemoryError) as error:
-            result, views = _failure(error), None
-        results.append(result)
-        if data is not None and views is not None:
-            result.metadata = msgspec.msgpack.encode(read_metadata(data))
-            inputs.append((result, [recipe.tower.prepare(view) for view in views]))
-    batch = [pixels for _, prepared in inputs for pixels in prepared]
-    vectors = recipe.tower.embed(batch) if batch else np.empty((0, 0))
-    for result, prepared in inputs:
-        result.vectors, vectors = vectors[: len(prepared)], vectors[len(prepared) :]
-    no_numbers = Indexed(error="the encoder gave no finite numbers for it", lasting=False)
-    return [one if one.vectors is None or np.isfinite(one.vectors).all() else no_numbers for one in results]
-
-
-def _views_of(data: bytes, recipe: Recipe, result: Indexed) -> list[Image.Image]:
-    """The pictures to embed. Their thumbnails, from the same decode, go into `result`."""
-    from PIL import ImageOps
-
-    from rankviz.photos.decode import THUMBNAIL_SIDE, decode, thumbnail_of
-
-    if recipe.view == "faces":
-        from rankviz.photos import faces
-
-        # Every variant searches the same pixels, so that a face has the same number in all of them.
-        photo = decode(data, faces.SEARCH_SIDE)
-        result.boxes = faces.find_faces(photo, recipe.cache)
-        source = photo
-        if len(result.boxes) and min(photo.size) == faces.SEARCH_SIDE:
-            wanted = None if recipe.variant == EXACT else faces.side_for_crops(result.boxes)
-            source = photo if wanted and wanted <= faces.SEARCH_SIDE else decode(data, wanted)
-        crops = [faces.crop_face(source, box) for box in result.boxes]
-        result.thumbnails = {face: thumbnail_of(crop) for face, crop in enumerate(crops)}
-        result.thumbnails[WHOLE_PHOTO] = thumbnail_of(photo)
-        return crops
-    side = None if recipe.variant == EXACT else recipe.encoder.short_side
-    photo = decode(data, side and max(side, THUMBNAIL_SIDE))
-    result.thumbnails = {WHOLE_PHOTO: thumbnail_of(photo)}
-    return [ImageOps.mirror(photo) if recipe.view == "flipped" else photo]
+            photo.outputs[extractor.key] = extractor.extract(photo)
+        except (_Undecodable, UnreadablePhoto, MemoryError) as error:
+            task.result.failure = failure_of(error, None if isinstance(error, _Undecodable) else extractor)
+            return {}
+    return {extractor.key: photo.outputs[extractor.key] for extractor in wanted}

@@ -1,293 +1,230 @@
-"""A fixed list of files, what the store knows of them, and the indexing of the rest."""
+"""Runs extractors over a fixed list of files, and keeps track of what is done."""
 
 import functools
 import os
 import random
 import threading
-from bisect import bisect_left
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
-import xxhash
 
-from rankviz.cluster import HERE, Here
-from rankviz.encoders.base import EXACT, HALF, Encoder
-from rankviz.encoders.devices import best_device
-from rankviz.encoders.runtimes import VARIANTS, choose_variant
+from rankviz.cluster import Here
 from rankviz.errors import RankvizError
-from rankviz.indexing.extractor import Recipe, decoder_version, embed_photos, read_files
+from rankviz.indexing.extractor import Extractor, Task, decoder_key, failure_of, run_extractors
 from rankviz.indexing.vectors import Vectors, VectorTable
 from rankviz.jobs import Progress, map_on_threads
-from rankviz.photos.files import Listing, is_in_reach, list_files
-from rankviz.store.index import Indexed, Manifest, Store
+from rankviz.photos.files import Listing, is_in_reach
+from rankviz.store.catalog import Catalog, content_of, file_key
+from rankviz.store.index import Indexed, Key, Manifest, Store
 from rankviz.store.pruning import prune
 
 _MOVE_PROBES = 32
 _GPU_SHARE = 1 / 8  # several workers decode for one GPU
 
 
-def file_key(path: str) -> str:
-    """Names a file of an album, as an id names a content, in a form that any page can hold."""
-    return xxhash.xxh3_64_hexdigest(os.fsencode(path))
+class Indexer:
+    """Other threads may take its catalog and vectors while it runs."""
 
-
-class Catalog:
-    """A photo is known by its place in `paths`, which are sorted."""
-
-    def __init__(self, store: Store, listing: Listing, prefix: str = "") -> None:
+    def __init__(self, store: Store, listing: Listing, prefix: str = "", revision: int = 0) -> None:
+        """`prefix` is the folder of an album. Without one, the listing's paths are absolute."""
         self.store, self.listing, self.prefix = store, listing, prefix
-        self.paths = listing.paths
-        self.contents: list[bytes | None]
-        self.revision = 0
-        self._tables: dict[str, VectorTable] = {}
-        self._photo_with: dict[bytes | None, int] | None = None
-        self._lock = threading.RLock()
-        self._complete: set[str]
+        self.revision = revision  # rises whenever anything that it knows changes
         self.passing_failure: str | None = None  # of a file that may read well next time
+        self._lock = threading.RLock()
         self._repairs = store.database.repairs
+        self._keyed = functools.cache(lambda: {file_key(path): at for at, path in enumerate(listing.paths)})
+        self._tables: dict[Key, VectorTable] = {}
         self._recall()
-        if self._unreadable.any() and store.retry_failures(decoder_version()):
-            self._recall()
 
-    @classmethod
-    def of_files(cls, store: Store, files: Iterable[str]) -> "Catalog":
-        return cls(store, list_files(files))
+    def _recall(self) -> None:
+        self._deletions = self.store.deletions()
+        self._catalog: Catalog | None = None
+        self._done: dict[Key, np.ndarray] = {}
+        manifest = self.store.manifest(self.prefix, self.listing.digest()) if self.prefix else None
+        self.is_pruned = bool(manifest) or not self.prefix
+        self._complete = manifest.complete if manifest else set()
+        self._failures = manifest.errors if manifest else {}
+        self._contents: list[bytes | None] = (
+            np.frombuffer(manifest.contents, "V16").tolist() if manifest else [None] * len(self.listing.paths)
+        )
+        if not manifest:
+            files = [os.fsencode(self.prefix + path) for path in self.listing.paths]
+            known = self.store.files(files)
+            for photo, (file, stamp) in enumerate(zip(files, self.listing.stamps, strict=True)):
+                if (row := known.get(file)) and row[0] == stamp:
+                    self._contents[photo] = row[1]
+                    if row[2]:
+                        self._failures[photo] = row[2]
+        for photo in self._failures:
+            self._contents[photo] = None
+
+    @property
+    def catalog(self) -> Catalog:
+        with self._lock:
+            self._catalog = self._catalog or Catalog(
+                self.store,
+                self.listing,
+                self.prefix,
+                self._contents.copy(),
+                self._failures.copy(),
+                self._keyed,
+            )
+            return self._catalog
 
     @property
     def is_outdated(self) -> bool:
         """Whether a repair has taken away something that it counts on."""
         return self._repairs != self.store.database.repairs
 
-    def _recall(self) -> None:
-        self._forgettings = self.store.forgettings()
-        self.contents, self._skipped = [None] * len(self.paths), dict(self.listing.unreadable)
-        self._unreadable, self._complete = np.zeros(len(self.paths), bool), set()
-        manifest = self.prefix and self.store.manifest(self.prefix, self.listing.digest())
-        self.is_pruned = bool(manifest) or not self.prefix
-        if manifest:
-            self._recall_whole(manifest)
-        else:
-            self._recall_each()
-
-    def _recall_whole(self, manifest: Manifest) -> None:
-        self.contents, self._complete = np.frombuffer(manifest.contents, "V16").tolist(), manifest.complete
-        for photo, reason in manifest.errors.items():
-            self.contents[photo] = None
-            self._skip(photo, reason)
-
-    def prune(self) -> list[str]:
-        """Once all is read. Returns the folders that the album, or a part of it, was moved from."""
-        undisturbed = self._forgettings == self.store.forgettings()
-        moved_from, self.is_pruned = prune(self.store, self.prefix, self.listing), True
-        if undisturbed:  # its own photos are not among what was deleted
-            self._forgettings = self.store.forgettings()
-        return moved_from
-
-    def remember_whole(self, encoder: Encoder, view: str, exact: bool) -> None:
-        space = self.fullest(encoder, view, exact).space
-        if self.prefix and space not in self._complete and not self.passing_failure:
-            self._complete.add(space)
-            contents = b"".join(content or bytes(16) for content in self.contents)
-            errors = {
-                photo: self._skipped[self.paths[photo]] for photo in np.flatnonzero(self._unreadable).tolist()
-            }
-            self.store.commit_manifest(
-                self.prefix,
-                self.listing.digest(),
-                Manifest(contents, errors, self._complete),
-                self._forgettings,
-            )
-
-    def _recall_each(self) -> None:
-        files = [os.fsencode(self.prefix + path) for path in self.paths]
-        known = self.store.files(files)
-        for photo, (file, stamp) in enumerate(zip(files, self.listing.stamps, strict=True)):
-            if (row := known.get(file)) and row[0] == stamp:
-                self.contents[photo] = row[1]
-                if row[2]:
-                    self._skip(photo, row[2])
-
-    def _skip(self, photo: int, reason: str) -> None:
-        self._unreadable[photo] = True
-        self._skipped[self.paths[photo]] = reason
-
-    @property
-    def skipped(self) -> dict[str, str]:
-        return self._skipped.copy()  # indexing may add to it while the caller reads
-
     def take_over(self, listing: Listing) -> bool:
         """If only sidecars or other files have changed, so that no vector has to be loaded again."""
-        old, current = (
-            self.listing,
-            self._forgettings == self.store.forgettings() and not self.passing_failure,
-        )
-        if (
-            not current
-            or self.is_outdated
-            or (listing.stamps, listing.paths, listing.unreadable)
-            != (
-                old.stamps,
-                old.paths,
-                old.unreadable,
-            )
-        ):
+        if self.passing_failure or self.is_outdated or self._deletions != self.store.deletions():
+            return False
+        if (listing.stamps, listing.paths) != (self.listing.stamps, self.listing.paths):
             return False
         with self._lock:
-            self.listing = listing
+            self.listing, self._catalog = listing, None
             self.revision += 1
         return True
 
-    @property
-    def readable(self) -> int:
-        return len(self.paths) - int(np.count_nonzero(self._unreadable))
+    # What is done
 
-    @property
-    def is_read(self) -> bool:
-        """Whether every readable file's content is known."""
-        return all(self._unreadable[photo] for photo, content in enumerate(self.contents) if not content)
+    def has_finished(self, extractor: Extractor) -> bool:
+        """Known without a look at the store. If it is False, the extractor may still have nothing to do."""
+        return extractor.key in self._complete
 
-    def file(self, photo: int) -> str:
-        return self.prefix + self.paths[photo]
-
-    def photo_at(self, path: str) -> int | None:
-        photo = bisect_left(self.paths, path)
-        return photo if self.paths[photo : photo + 1] == [path] else None
-
-    def photo_with(self, content: bytes) -> int | None:
-        """The first of the files with this content."""
+    def done(self, extractor: Extractor) -> np.ndarray:
         with self._lock:
-            if self._photo_with is None:
-                self._photo_with = dict(zip(self.contents[::-1], range(len(self.paths))[::-1], strict=True))
-            return self._photo_with.get(content)
+            if (key := extractor.key) not in self._done:
+                self._done[key] = done = np.full(len(self._contents), key in self._complete)
+                if key not in self._complete and (stored := self.store.extracted(key, self._contents)):
+                    done[:] = [content in stored for content in self._contents]
+                done[list(self._failures)] = False
+            return self._done[key]
 
-    @functools.cached_property
-    def photo_keyed(self) -> dict[str, int]:
-        return {file_key(path): photo for photo, path in enumerate(self.paths)}
-
-    def _table(self, recipe: Recipe) -> VectorTable:
+    def missing(self, *extractors: Extractor) -> np.ndarray:
+        """The readable photos that any of them has still to do."""
         with self._lock:
-            if recipe.space not in self._tables:
-                stored = np.zeros(len(self.paths), bool)
-                if recipe.space in self._complete:
-                    stored = ~self._unreadable
-                elif embedded := self.store.embedded(recipe.space, list(filter(None, self.contents))):
-                    stored[:] = [content in embedded for content in self.contents]
-                self._tables[recipe.space] = VectorTable(recipe.space, stored)
-            return self._tables[recipe.space]
+            lacking = ~np.logical_and.reduce([self.done(extractor) for extractor in extractors])
+            lacking[list(self._failures)] = False
+        return np.flatnonzero(lacking)
 
-    def _missing(self, recipe: Recipe) -> np.ndarray:
-        return np.flatnonzero(~self._table(recipe).stored & ~self._unreadable)
-
-    def fullest(self, encoder: Encoder, view: str, exact: bool) -> Recipe:
-        """The one variant to rank with: that which covers most photos."""
-        recipes = [
-            Recipe(encoder, variant, view, self.store.prepared)
-            for variant in ((EXACT,) if exact else VARIANTS)
-        ]
-        recipes = [recipe for recipe in recipes if recipe.space in self._complete] or recipes
-        return max(recipes, key=lambda recipe: np.count_nonzero(self._table(recipe).stored))
-
-    def count_missing(self, encoder: Encoder, view: str, exact: bool) -> int:
-        return len(self._missing(self.fullest(encoder, view, exact)))
-
-    def vectors(self, encoder: Encoder, view: str, exact: bool) -> Vectors:
+    def vectors(self, extractor: Extractor, catalog: Catalog) -> Vectors:
+        """Of the photos that are done, and whose contents `catalog` knows."""
         with self._lock:
-            return self._table(self.fullest(encoder, view, exact)).snapshot(self.store, self.contents)
+            wanted = self.done(extractor)
+            if catalog is not self._catalog:
+                wanted = wanted & np.array(list(map(bool, catalog.contents)), bool)
+            if extractor.key not in self._tables:
+                self._tables[extractor.key] = VectorTable(extractor.key, len(wanted))
+            return self._tables[extractor.key].of(wanted, catalog)
 
-    def index(self, encoder: Encoder, view: str, exact: bool, progress: Progress, place: Here = HERE) -> None:
-        self.recognise_moved(progress)
-        if self.count_missing(encoder, view, exact):
-            encoder.download(progress)
-            cache = self.store.prepared
-            missing = {
-                variant: len(self._missing(Recipe(encoder, variant, view, cache))) for variant in VARIANTS
-            }
-            variant = (
-                EXACT
-                if exact
-                else HALF
-                if place.has_gpus
-                else choose_variant(encoder, missing, cache, progress)
-            )
-            self._embed_missing(Recipe(encoder, variant, view, cache), progress, place)
+    # Doing the rest
+
+    def retry_failures(self, extractors: Iterable[Extractor]) -> None:
+        """What failed in another version of the decoder or of an extractor gets another try."""
+        if self._failures and self.store.retry_failures([decoder_key(), *(one.key for one in extractors)]):
+            with self._lock:
+                self._recall()
+                self.revision += 1
 
     def recognise_moved(self, progress: Progress, leaving_out: Container[str] = ()) -> None:
         """Know moved photos before a variant is chosen, or they might be embedded again in another."""
         if self._complete or self.store.is_empty():
             return
 
-        def recognise(photos: list[int]) -> list[tuple[int, Indexed]]:
-            found = zip(photos, read_files(map(self.file, photos), lambda _: True), strict=True)
-            return [
-                (photo, read)
-                for photo, (read, _) in found
-                if read.content and self.store.metadata([read.content])
-            ]
+        def recognise(photos: list[int]) -> dict[int, Indexed]:
+            read = {photo: self._read(photo, ()).result for photo in photos}
+            return {p: one for p, one in read.items() if one.content and self.store.keys_of(one.content)}
 
         unknown = [
             photo
-            for photo, content in enumerate(self.contents)
-            if not (content or self._unreadable[photo] or self.paths[photo] in leaving_out)
+            for photo, content in enumerate(self._contents)
+            if not (content or photo in self._failures or self.listing.paths[photo] in leaving_out)
         ]
         if not recognise(unknown[:: 1 + len(unknown) // _MOVE_PROBES]):  # spares new photos a second read
             return
         progress.begin("Recognising moved photos", len(unknown), "photos")
         for start in range(0, len(unknown), 64):
-            known = recognise(batch := unknown[start : start + 64])
-            self.store.commit(
-                None, [(self.file(photo), self.listing.stamps[photo], read) for photo, read in known]
-            )
-            with self._lock:
-                for photo, read in known:
-                    self.contents[photo] = read.content
-                self._photo_with = None
-                for table in self._tables.values():
-                    embedded = self.store.embedded(table.space, [read.content or b"" for _, read in known])
-                    table.stored[[photo for photo, read in known if read.content in embedded]] = True
-                self.revision += 1
+            self._commit(recognise(batch := unknown[start : start + 64]))
             progress.advance(len(batch))
 
-    def _embed_missing(self, recipe: Recipe, progress: Progress, place: Here) -> None:
-        missing = self._missing(recipe)
-        size = 4 if recipe.view == "faces" else 64 if place.has_gpus or best_device() != "cpu" else 16
-        batches = [missing[start : start + size] for start in range(0, len(missing), size)]
+    def run(
+        self, extractors: Sequence[Extractor], progress: Progress, place: Here, stage: str, batch_size: int
+    ) -> None:
+        """It commits as it goes."""
+        missing, total = self.missing(*extractors).tolist(), len(self._contents)
+        batches = [missing[start : start + batch_size] for start in range(0, len(missing), batch_size)]
         random.Random(0).shuffle(batches)  # so that the part indexed first stands for the whole album
 
-        def is_stored(content: bytes) -> bool:
+        def read(photo: int) -> Task:
             progress.check()
-            return bool(self.store.embedded(recipe.space, [content]))
+            return self._read(photo, extractors)
 
-        def embed(batch: np.ndarray) -> tuple[np.ndarray, list[Indexed]]:
-            read = read_files(map(self.file, batch), is_stored)
-            return batch, place.call(embed_photos, recipe, read, gpu_share=_GPU_SHARE, check=progress.check)
+        def extract(batch: list[int]) -> dict[int, Indexed]:
+            tasks = map(read, batch)
+            results = place.call(
+                run_extractors, extractors, tasks, gpu_share=_GPU_SHARE, check=progress.check
+            )
+            return dict(zip(batch, results, strict=True))
 
-        stage = "Finding faces" if recipe.view == "faces" else "Indexing"
-        progress.begin(stage, len(self.paths), "photos", done=len(self.paths) - len(missing))
-        for batch, results in map_on_threads(embed, batches, place.slots, progress.cancel):
-            self._commit(recipe, batch.tolist(), results)
-            progress.advance(len(batch))
+        progress.begin(stage, total, "photos", done=total - len(missing))
+        for results in map_on_threads(extract, batches, place.slots, progress.cancel):
+            self._commit(results)
+            progress.advance(len(results))
 
-    def _commit(self, recipe: Recipe, photos: list[int], results: list[Indexed]) -> None:
-        pairs = list(zip(photos, results, strict=True))
-        for folder in {os.path.dirname(self.file(photo)) for photo, result in pairs if not result.lasting}:
-            if not is_in_reach(folder) or sum(result.drive_failed for result in results) > 1:
+    def _read(self, photo: int, extractors: Sequence[Extractor]) -> Task:
+        from rankviz.photos.decode import UnreadablePhoto, read_file
+
+        try:
+            data = read_file(self.prefix + self.listing.paths[photo])
+        except (UnreadablePhoto, OSError, MemoryError) as error:
+            return Task(Indexed(failure=failure_of(error)))
+        result = Indexed(content := content_of(data))
+        stored = self.store.keys_of(content) if extractors else set()
+        wanted = [extractor for extractor in extractors if extractor.key not in stored]
+        needed = stored & {other.key for extractor in wanted for other in extractor.needs}
+        outputs = {key: self.store.output(key, content) for key in needed}
+        return Task(result, data if wanted else b"", frozenset(one.key for one in wanted), outputs)
+
+    def _commit(self, results: dict[int, Indexed]) -> None:
+        files = {photo: self.prefix + self.listing.paths[photo] for photo in results}
+        passing = {p: one.failure for p, one in results.items() if one.failure and not one.failure.source}
+        for folder in {os.path.dirname(files[photo]) for photo in passing}:
+            if not is_in_reach(folder) or sum(failure.drive_failed for failure in passing.values()) > 1:
                 raise RankvizError(
                     f"{folder} is out of reach. Plug its drive in and go on; finished work is kept."
                 )
-        if any(result.error and result.lasting for result in results):
-            self.store.retry_failures(decoder_version())  # so that these are known as this version's
-        self.store.commit(
-            recipe.space, [(self.file(p), self.listing.stamps[p], result) for p, result in pairs]
-        )
+        lasting = [(files[p], self.listing.stamps[p], one) for p, one in results.items() if p not in passing]
+        self.store.commit(lasting)
+        stored = {p: self.store.keys_of(one.content) if one.content else set() for p, one in results.items()}
         with self._lock:
-            for photo, result in pairs:
-                if result.error:
-                    self._skip(photo, result.error)
-                    if not result.lasting:
-                        self.passing_failure = f"{self.file(photo)}: {result.error}"
-                    continue
-                self.contents[photo] = result.content
-                self._table(recipe).stored[photo] = True
-                if self._photo_with is not None:
-                    self._photo_with.setdefault(result.content, photo)
+            for photo, result in results.items():
+                if result.failure:
+                    self._failures[photo] = result.failure.reason
+                if result.failure or self._contents[photo] != result.content or result.changes_facts:
+                    self._contents[photo], self._catalog = result.content, None
+                for key, done in self._done.items():
+                    done[photo] = key in stored[photo]
+            for photo, failure in passing.items():
+                self.passing_failure = f"{files[photo]}: {failure.reason}"
             self.revision += 1
+
+    # Once all is read
+
+    def prune(self) -> list[str]:
+        """Returns the folders that the album, or a part of it, was moved from."""
+        undisturbed = self._deletions == self.store.deletions()
+        moved_from, self.is_pruned = prune(self.store, self.prefix, self.listing), True
+        if undisturbed:  # its own photos are not among what was deleted
+            self._deletions = self.store.deletions()
+        return moved_from
+
+    def remember(self, finished: Iterable[Extractor]) -> None:
+        """So that reopening the album takes one read."""
+        keys = {extractor.key for extractor in finished}
+        if self.prefix and not keys <= self._complete and not self.passing_failure:
+            self._complete |= keys
+            contents = b"".join(content or bytes(16) for content in self._contents)
+            manifest = Manifest(contents, self._failures, self._complete)
+            self.store.commit_manifest(self.prefix, self.listing.digest(), manifest, self._deletions)

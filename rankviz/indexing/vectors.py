@@ -1,8 +1,7 @@
-"""One space's vectors of a catalog, in memory as one matrix."""
+"""One embedding's vectors of a catalog, in memory as one matrix."""
 
 import functools
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +9,8 @@ import numpy as np
 
 from rankviz.encoders.devices import best_device
 from rankviz.errors import RankvizError
-from rankviz.store.index import Store
+from rankviz.store.catalog import Catalog
+from rankviz.store.index import Key
 
 _PHOTOS_PER_LOAD = 4096
 _LARGE = 100_000
@@ -18,7 +18,7 @@ _LARGE = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Vectors:
-    """A snapshot, with a row a photo, or a row a face. A photo's faces are adjacent, the main one first."""
+    """Unchanging, with a row a photo or a row a face. A photo's faces are adjacent, the main one first."""
 
     matrix: np.ndarray  # (n, d) float32
     owners: np.ndarray  # (n,) the photo's place in the catalog
@@ -41,7 +41,7 @@ class Vectors:
 
     @functools.cached_property
     def _on_gpu(self) -> Any:
-        # Only in a process that has loaded torch, and once indexing has stopped replacing the snapshot.
+        # Only in a process that has loaded torch, and once indexing has stopped replacing them.
         worthwhile = "torch" in sys.modules and len(self) >= _LARGE and self.looked_at.mean() > 0.99
         if not worthwhile or best_device() != "cuda":
             return None
@@ -52,34 +52,36 @@ class Vectors:
 
 
 class VectorTable:
-    """Rows are only appended, so a snapshot stays valid while indexing goes on."""
+    """Rows are only appended, so the vectors that it has handed out stay valid while indexing goes on."""
 
-    def __init__(self, space: str, stored: np.ndarray) -> None:
-        self.space = space
-        self.stored = stored  # (photos,) kept up to date by indexing, which itself holds no vectors
+    def __init__(self, key: Key, photos: int) -> None:
+        self._key = key
         matrix = boxes = np.empty((0, 0), np.float32)
         owners, faces = np.empty(0, np.int64), np.empty(0, np.int16)
         self._columns: list[np.ndarray] = [matrix, owners, faces, boxes]
-        self._snapshot = Vectors(matrix, owners, faces, boxes, np.zeros(len(stored), bool))
+        self._loaded = Vectors(matrix, owners, faces, boxes, np.zeros(photos, bool))
 
-    def snapshot(self, store: Store, contents: Sequence[bytes | None]) -> Vectors:
-        fresh = np.flatnonzero(self.stored & ~self._snapshot.looked_at)
-        if len(fresh):
-            size = len(self._snapshot)
+    def of(self, wanted: np.ndarray, catalog: Catalog) -> Vectors:
+        """`wanted` says of each photo whether to give its rows."""
+        if len(fresh := np.flatnonzero(wanted & ~self._loaded.looked_at)):
+            size = len(self._loaded)
             for start in range(0, len(fresh), _PHOTOS_PER_LOAD):
-                size = self._load(store, contents, fresh[start : start + _PHOTOS_PER_LOAD], size)
-            looked_at = self._snapshot.looked_at.copy()
-            looked_at[fresh] = True
+                size = self._load(catalog, fresh[start : start + _PHOTOS_PER_LOAD], size)
             matrix, owners, faces, boxes = (column[:size] for column in self._columns)
-            self._snapshot = Vectors(matrix, owners, faces, boxes, looked_at)
-        return self._snapshot
+            self._loaded = Vectors(matrix, owners, faces, boxes, self._loaded.looked_at | wanted)
+        loaded = self._loaded
+        if np.array_equal(wanted, loaded.looked_at):
+            return loaded
+        rows = wanted[loaded.owners]
+        matrix, owners, faces, boxes = (column[: len(loaded)][rows] for column in self._columns)
+        return Vectors(matrix, owners, faces, boxes, wanted.copy())
 
-    def _load(self, store: Store, contents: Sequence[bytes | None], photos: np.ndarray, size: int) -> int:
-        wanted = [contents[photo] or b"" for photo in photos.tolist()]
-        found = {row[0]: row[1:] for row in store.vectors(self.space, wanted)}
+    def _load(self, catalog: Catalog, photos: np.ndarray, size: int) -> int:
+        store, wanted = catalog.store, [catalog.contents[photo] or b"" for photo in photos.tolist()]
+        found = {row[0]: row[1:] for row in store.outputs(self._key, wanted)}
         if lost := set(wanted) - found.keys():  # another process has forgotten or pruned them
-            store.drop_vectors(self.space, lost)
-        counts, boxes, data = zip(*map(found.__getitem__, wanted), strict=True)
+            store.drop_damaged(self._key, lost)
+        counts, data, boxes = zip(*map(found.__getitem__, wanted), strict=True)
         if not (total := sum(counts)):
             return size
         try:
@@ -90,8 +92,8 @@ class VectorTable:
         with np.errstate(all="ignore"):
             unsound = ~(np.vecdot(matrix, matrix) < 1.01)  # they have unit length, which NaN has not
         if unsound.any():
-            store.drop_vectors(
-                self.space, [wanted[at] for at in np.repeat(range(len(wanted)), counts)[unsound]]
+            store.drop_damaged(
+                self._key, [wanted[at] for at in np.repeat(range(len(wanted)), counts)[unsound]]
             )
         parts = (
             matrix,
@@ -101,7 +103,7 @@ class VectorTable:
         )
         for index, (column, part) in enumerate(zip(self._columns, parts, strict=True)):
             if size + total > len(column):
-                room = max(len(self.stored), size + total, 3 * len(column) // 2)
+                room = max(len(self._loaded.looked_at), size + total, 3 * len(column) // 2)
                 grown = np.empty((room, *part.shape[1:]), column.dtype)
                 if size:
                     grown[:size] = column[:size]

@@ -21,12 +21,14 @@ _detector = functools.lru_cache(maxsize=1)(Mtcnn)
 _loading = threading.Lock()
 
 
-def find_faces(photo: Image.Image, cache: Path) -> np.ndarray:
-    """(faces, 4) left, top, right and bottom as shares of the photo, the main face first."""
+def find_faces(photo: Image.Image, cache: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Boxes and landmarks as `Mtcnn.detect` gives them, in shares of the photo, the main face first."""
     with _loading:
         detector = _detector(cache)
-    boxes = detector.detect(photo, _SMALLEST_FACE, _LEAST_CONFIDENCE) / np.tile(photo.size, 2)
-    return boxes[np.argsort(-_prominence(boxes), kind="stable")][:MAX_FACES].astype(np.float32)
+    boxes, landmarks = detector.detect(photo, _SMALLEST_FACE, _LEAST_CONFIDENCE)
+    boxes, landmarks = boxes / np.tile(photo.size, 2), landmarks / photo.size
+    order = np.argsort(-_prominence(boxes), kind="stable")[:MAX_FACES]
+    return boxes[order].astype(np.float32), landmarks[order].astype(np.float32)
 
 
 def _prominence(boxes: np.ndarray) -> np.ndarray:

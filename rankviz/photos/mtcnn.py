@@ -17,7 +17,7 @@ _MOST_CANDIDATES = 400
 
 @again_after_repair
 def _network(name: str, cache: Path) -> Stream:
-    file = cache / "models" / f"mtcnn-{name}.onnx"
+    file = cache / "models" / f"mtcnn-2-{name}.onnx"
     if not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
         write_whole(file, _converted(name))
@@ -28,16 +28,21 @@ class Mtcnn:
     def __init__(self, cache: Path) -> None:
         self._propose, self._refine, self._output = (_network(name, cache) for name in _NETWORKS)
 
-    def detect(self, photo: Image.Image, smallest: int, least_confidence: float) -> np.ndarray:
-        """(faces, 4) left, top, right and bottom in pixels."""
+    def detect(
+        self, photo: Image.Image, smallest: int, least_confidence: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """In pixels: (faces, 4) left, top, right, bottom; (faces, 5, 2) eyes, nose and mouth corners."""
         boxes = self._proposals(photo, smallest)
         boxes, confidence, shifts = _judge(self._refine, photo, boxes, 24, 0.7)
         kept = _suppress(boxes, confidence, 0.7)
         boxes, confidence, shifts = _judge(
-            self._output, photo, _shifted(boxes, shifts)[kept], 48, least_confidence
+            self._output, photo, _shifted(boxes, shifts[:, :4])[kept], 48, least_confidence
         )
-        boxes = _shifted(boxes, shifts)
-        return boxes[_suppress(boxes, confidence, 0.7, of_smaller=True)]
+        shares = shifts[:, 4:].reshape(len(boxes), 2, 5).transpose(0, 2, 1)
+        landmarks = boxes[:, None, :2] + shares * (boxes[:, None, 2:] - boxes[:, None, :2])
+        boxes = _shifted(boxes, shifts[:, :4])
+        kept = _suppress(boxes, confidence, 0.7, of_smaller=True)
+        return boxes[kept], landmarks[kept]
 
     def _proposals(self, photo: Image.Image, smallest: int) -> np.ndarray:
         """Slide a 12-pixel window over ever smaller copies of the photo."""
@@ -66,7 +71,7 @@ def _judge(
     inside = boxes.clip(0, np.tile(photo.size, 2))
     visible = (inside[:, 2:] - inside[:, :2]).min(1) >= 1
     if not visible.any():
-        return boxes[:0], np.empty(0), boxes[:0]
+        return boxes[:0], np.empty(0), np.empty((0, 14))
     crops = [
         photo.resize((side, side), Image.Resampling.BOX, box).tobytes() for box in inside[visible].tolist()
     ]
@@ -99,7 +104,10 @@ def _suppress(
 
 
 def _converted(name: str) -> bytes:
-    """(n, height, width, 3) bytes → confidence of no face and of a face, and four corrections to the box."""
+    """(n, height, width, 3) bytes → confidence of no face and of a face, and four corrections to the box.
+
+    After those, the last network gives the five landmarks' x and then their y.
+    """
     from facenet_pytorch.models import mtcnn
 
     from rankviz.onnx_models.graph import Graph
@@ -129,4 +137,4 @@ def _converted(name: str) -> bytes:
             x = apply(layer, x)
         elif not label.startswith("softmax"):
             heads.append(apply(layer, x))
-    return graph.serialise([graph.add("Softmax", heads[0], axis=1), heads[1]])
+    return graph.serialise([graph.add("Softmax", heads[0], axis=1), graph.add("Concat", *heads[1:], axis=1)])

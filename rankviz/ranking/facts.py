@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rankviz.indexing.indexer import Catalog
 from rankviz.photos.finder import loosely
+from rankviz.store.catalog import Catalog
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Facts:
     def of(cls, catalog: Catalog) -> "Facts":
         from rankviz.photos.metadata import Metadata, with_sidecars
 
-        contents, count = list(catalog.contents), len(catalog.paths)
+        contents, count = catalog.contents, len(catalog.paths)
         facts = cls(np.full(count, np.nan), np.zeros(count, np.int8), np.zeros(count, np.int8), {}, {})
         stored = catalog.store.metadata(list(filter(None, contents)))
         for photo, (path, content) in enumerate(zip(catalog.paths, contents, strict=True)):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -16,12 +17,11 @@ from rankviz.axes.evidence import View
 from rankviz.errors import RankvizError, some_of
 from rankviz.photos.finder import loosely
 from rankviz.ranking.facts import commonest
+from rankviz.ranking.ranking import Ranking
+from rankviz.ranking.scorers import Scorer
+from rankviz.ranking.snapshot import Snapshot
+from rankviz.store.catalog import Catalog
 
-if TYPE_CHECKING:
-    from rankviz.album import Album
-
-# The cut-off at strictness 0 and 100. For words: by how much they must fit better than "a photo" does.
-_TEXT_MARGINS, _FACE_MARGINS, _EXAMPLE_COSINES = (-0.03, 0.07), (-0.04, 0.06), (0.55, 0.95)
 _DATE_FORMATS = {
     "year": ("%Y",),
     "month": ("%Y %m", "%m %Y", "%B %Y", "%b %Y"),
@@ -30,8 +30,21 @@ _DATE_FORMATS = {
 
 
 @dataclass(frozen=True)
+class Meanings:
+    """How to look up what a filter names."""
+
+    subject: Callable[[str], np.ndarray]  # words → their direction
+    example: Callable[[str], np.ndarray]  # a photo → its vector
+    scorer: Callable[[str | Axis], Scorer]
+    marks: Callable[[Catalog], np.ndarray]
+
+
+@dataclass(frozen=True)
 class Filter:
-    """A photo must meet every condition that is set."""
+    """A photo must meet every condition that is set.
+
+    >>> album.rank("quality", only=Filter(text="a cat", mark="not-rejected"))
+    """
 
     text: str = ""  # only photos of this
     like: str | None = None  # only photos like this one, by path or id
@@ -46,55 +59,57 @@ class Filter:
     axis: str | Axis | None = None  # only the photos
     between: tuple[float, float] = (0, 100)  # between these percentiles of it
 
-    def mask(self, album: Album, view: View = "photo") -> np.ndarray:
+    def views(self, meanings: Meanings) -> list[View]:
+        """What must be indexed for it."""
+        views: list[View] = ["photo"] if self.text or self.like else []
+        return views if self.axis is None else [*views, *meanings.scorer(self.axis).views]
+
+    def mask(self, snapshot: Snapshot, meanings: Meanings, view: View = "photo") -> np.ndarray:
         """When faces are ranked, the words may also fit one of a photo's faces, however small."""
-        mask = np.ones(len(album.catalog.paths), bool)
-        for condition in (*self._by_content(album, view), *self._by_file(album)):
+        mask = np.ones(len(snapshot.catalog.paths), bool)
+        for condition in (*self._by_content(snapshot, meanings, view), *self._by_file(snapshot)):
             mask &= condition
         return mask
 
-    def _by_content(self, album: Album, view: View) -> Iterator[np.ndarray]:
+    def _by_content(self, snapshot: Snapshot, meanings: Meanings, view: View) -> Iterator[np.ndarray]:
         def only(photos: np.ndarray) -> np.ndarray:
-            return np.bincount(photos, minlength=len(album.catalog.paths)) > 0
+            return np.bincount(photos, minlength=len(snapshot.catalog.paths)) > 0
 
         if not 0 <= self.strictness <= 100:
             raise RankvizError("Strictness goes from 0 to 100.")
 
         def passing(query: np.ndarray, cut_offs: tuple[float, float], view: View) -> np.ndarray:
-            vectors, cut_off = album.vectors(view), np.interp(self.strictness, (0, 100), cut_offs)
+            vectors, cut_off = snapshot.vectors(view), np.interp(self.strictness, (0, 100), cut_offs)
             return only(vectors.owners[vectors.times(query) >= cut_off] if len(vectors) else vectors.owners)
 
         if self.text.strip():
-            subject = album.gatherer.subject(self.text)
-            whole = passing(subject, _TEXT_MARGINS, "photo")
-            yield whole | passing(subject, _FACE_MARGINS, view) if view == "faces" else whole
+            subject = meanings.subject(self.text)
+            whole = passing(subject, snapshot.cut_offs.text, "photo")
+            yield whole | passing(subject, snapshot.cut_offs.face_text, view) if view == "faces" else whole
         if self.like:
-            yield passing(album.example(self.like).vector, _EXAMPLE_COSINES, "photo")
+            yield passing(meanings.example(self.like), snapshot.cut_offs.example, "photo")
         if self.axis is not None:
-            other = album.rank(self.axis, index=False)
+            other = Ranking.of(snapshot, meanings.scorer(self.axis))
             yield only(other.photos[other.select(between=self.between).positions])
         if self.mark:
-            yield marked_as(self.mark, album.marks())
+            yield marked_as(self.mark, meanings.marks(snapshot.catalog))
 
-    def _by_file(self, album: Album) -> Iterator[np.ndarray]:
-        if (
-            folder := self.folder.replace("\\", "/")
-            .removeprefix(f"{album.folder.as_posix()}/")
-            .removeprefix("./")
-            .strip("/")
-        ):
-            yield _in_folder(album.catalog.paths, folder)
+    def _by_file(self, snapshot: Snapshot) -> Iterator[np.ndarray]:
+        catalog = snapshot.catalog
+        folder = self.folder.replace("\\", "/").removeprefix(catalog.prefix.replace(os.sep, "/"))
+        if folder := folder.removeprefix("./").strip("/"):
+            yield _in_folder(catalog.paths, folder)
         if self.since.strip():
-            yield album.facts().taken >= period(self.since)[0]
+            yield snapshot.facts.taken >= period(self.since)[0]
         if self.until.strip():
-            yield album.facts().taken < period(self.until)[1]
+            yield snapshot.facts.taken < period(self.until)[1]
         if self.min_stars:
-            yield album.facts().stars >= self.min_stars
+            yield snapshot.facts.stars >= self.min_stars
         for kind in ("keywords", "people"):
             tags = getattr(self, kind)
             for tag in [tags] if isinstance(tags, str) else tags:
-                known = getattr(album.facts(), kind)
-                if not (mask := album.facts().tagged(tag, known)).any() and not album.missing():
+                known = getattr(snapshot.facts, kind)
+                if not (mask := snapshot.facts.tagged(tag, known)).any() and catalog.is_read:
                     choices = some_of(commonest(known, 8), 8) or "none"
                     raise RankvizError(f"No photo is tagged “{tag}”. This album's {kind}: {choices}.")
                 yield mask

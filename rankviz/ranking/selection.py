@@ -8,10 +8,11 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Literal
 
 import numpy as np
 
+from rankviz.axes.order import evenly_spaced
 from rankviz.errors import RankvizError
 from rankviz.export.destination import Destination, opened
 from rankviz.export.scope import counted
@@ -19,18 +20,21 @@ from rankviz.export.shot import KEPT_STARS, Outcome, Shot
 from rankviz.export.table import write_order
 from rankviz.jobs import Progress
 from rankviz.photos.files import pasted_path
+from rankviz.ranking.ordering import Ordering
 from rankviz.store.pictures import Pictures
 
 if TYPE_CHECKING:
     from rankviz.export.sidecars import Change
-    from rankviz.ranking.ranking import Ranking
 
+ExportKind = Literal["strip", "csv", "contact_sheet", "sweep", "copies", "zip"]
 STAR_CUTS = (20.0, 50.0, 80.0, 95.0)  # the percentiles at which two, three, four and five stars begin
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection:
-    ranking: Ranking
+    """Made by `Ranking.select`. Exports return an `Outcome`, which names the files that were left out."""
+
+    ranking: Ordering
     frames: np.ndarray  # positions in the unfolded ranking
     best_first: bool = False
     passed_over: int | None = None  # how many rejected photos were left out; None if they are welcome
@@ -79,7 +83,7 @@ class Selection:
         chosen = np.flatnonzero(~rejected)[-(top or 0) :]
         reached = chosen[0] if top == len(chosen) else 0
         if spread and spread < len(chosen):
-            chosen = chosen[np.linspace(0, len(chosen) - 1, spread).round().astype(int)]
+            chosen = chosen[evenly_spaced(len(chosen), spread)[1]]
         return replace(self, frames=frames[chosen], passed_over=int(rejected[reached:].sum()))
 
     def with_frames_marked(self, mark: int) -> Selection:
@@ -145,6 +149,13 @@ class Selection:
         write_order(stream, zip(ranks, self.paths, scores, percentiles, strict=True), {} if plain else more)
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
+        """Writes the chosen photos' rank, path, score and percentile.
+
+        Args:
+            file: It is replaced if it exists.
+
+        >>> ranking.select(top=3).to_csv("best.csv")
+        """
         self.write_csv(text := io.StringIO())
         with opened(file) as stream:
             stream.write(text.getvalue().encode(errors="surrogateescape"))
@@ -156,7 +167,16 @@ class Selection:
         replace_ratings: bool = False,
         progress: Progress | None = None,
     ) -> Outcome:
-        """Numbered copies, in a new or empty folder outside the album."""
+        """Writes numbered copies.
+
+        Args:
+            folder: A new or empty one, outside the album.
+            stars: The four percentiles at which 2, 3, 4 and 5 stars begin, to rate the copies.
+            replace_ratings: Also rates the photos that the user has rated.
+            progress: Reports the work, and can cancel it.
+
+        >>> ranking.select(top=3).to_folder("best", stars=(20, 50, 80, 95))
+        """
         from rankviz.export.copies import write_copies
 
         target = Path(pasted_path(folder))
@@ -171,6 +191,15 @@ class Selection:
         replace_ratings: bool = False,
         progress: Progress | None = None,
     ) -> Outcome:
+        """Writes numbered copies into a zip file.
+
+        Args:
+            stream: Open for writing bytes.
+            stars, replace_ratings, progress: As for `to_folder`.
+
+        >>> with open("best.zip", "wb") as stream:
+        ...     ranking.select(top=3).to_zip(stream)
+        """
         from rankviz.export.copies import write_zip
 
         return write_zip(
@@ -180,6 +209,16 @@ class Selection:
     def to_contact_sheet(
         self, file: Destination, format: str | None = None, progress: Progress | None = None, title: str = ""
     ) -> Outcome:
+        """Writes pages of captioned thumbnails.
+
+        Args:
+            file: A path, or a stream that is open for writing bytes.
+            format: "pdf", "jpg" or "png"; by default the file's suffix.
+            progress: Reports the work, and can cancel it.
+            title: By default the axis's.
+
+        >>> ranking.select(top=6).to_contact_sheet("best.pdf")
+        """
         from rankviz.export.contact_sheet import write_contact_sheet
 
         name, low, high = self.ranking.names
@@ -191,10 +230,44 @@ class Selection:
     def to_sweep(
         self, file: Destination, format: str | None = None, progress: Progress | None = None
     ) -> Outcome:
+        """Writes an animation from one end to the other.
+
+        Args:
+            file, progress: As for `to_contact_sheet`.
+            format: "gif" or "webp"; by default the file's suffix.
+
+        >>> ranking.select(spread=5).to_sweep("sweep.gif")
+        """
         from rankviz.export.sweep import write_sweep
 
         _, low, high = self.ranking.names
         return write_sweep(self.shots(), low, high, file, format, progress or Progress(), self.ranking.scope)
+
+    def export(
+        self,
+        kind: ExportKind,
+        path: Path,
+        stars: Sequence[float] | None,
+        replace_ratings: bool,
+        progress: Progress,
+        title: str = "",
+    ) -> Outcome:
+        """Any export that makes one file or folder, for the command line and the app alike."""
+        match kind:
+            case "strip":
+                self.ranking.strip().save(path)
+            case "csv":
+                self.to_csv(path)
+            case "contact_sheet":
+                return self.to_contact_sheet(path, None, progress, title)
+            case "sweep":
+                return self.to_sweep(path, None, progress)
+            case "copies":
+                return self.to_folder(path, stars, replace_ratings, progress)
+            case "zip":
+                with opened(path) as stream:
+                    return self.to_zip(stream, stars, replace_ratings, progress)
+        return Outcome(len(self))
 
     def plan_sidecars(
         self,
@@ -202,13 +275,28 @@ class Selection:
         replace_ratings: bool = False,
         progress: Progress | None = None,
     ) -> list[Change]:
-        """What `write_sidecars` would change. Nothing is written. Marked photos under a stack count too."""
+        """What `write_sidecars` would change. Nothing is written. Marked photos under a stack count too.
+
+        Args:
+            stars, replace_ratings, progress: As for `to_folder`.
+
+        >>> [(change.sidecar, change.after) for change in ranking.select(top=3).plan_sidecars()]
+        """
         from rankviz.export.sidecars import plan_sidecars
 
         return plan_sidecars(self.for_sidecars().shots(stars), replace_ratings, progress or Progress())
 
     @staticmethod
     def write_sidecars(changes: Sequence[Change], progress: Progress | None = None) -> Outcome:
+        """Writes ratings to XMP files beside the originals.
+
+        Args:
+            changes: From `plan_sidecars`.
+            progress: Reports the work, and can cancel it.
+
+        >>> best = ranking.select(top=3)
+        >>> best.write_sidecars(best.plan_sidecars())
+        """
         from rankviz.export.sidecars import write_sidecars
 
         return write_sidecars(changes, progress or Progress())

@@ -1,21 +1,20 @@
 """Group near-duplicates and bursts, so that one moment takes one place in an order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from rankviz.encoders.base import unit
+from rankviz.encoders.specs import CutOffs
 from rankviz.indexing.vectors import Vectors
 from rankviz.jobs import Progress
 from rankviz.ranking.search import nearest
 
-DUPLICATE_COSINE = 0.96
-BURSTS = ((2, 0.85), (30, 0.92))  # at most this many seconds after the last photo, and at least this alike
 _NEIGHBOURS = 8
 _PHOTOS_PER_CELL = 1000
 
 
-def find_stacks(vectors: Vectors, taken: np.ndarray, progress: Progress) -> np.ndarray:
+def find_stacks(vectors: Vectors, taken: np.ndarray, cut_offs: CutOffs, progress: Progress) -> np.ndarray:
     """A stack's number for each of the catalog's photos."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -24,39 +23,39 @@ def find_stacks(vectors: Vectors, taken: np.ndarray, progress: Progress) -> np.n
     links = [np.empty((2, 0), int)]
     if len(vectors) > 1:
         links += [
-            _duplicates(vectors.matrix, by_path, progress),
-            _bursts(vectors.matrix, by_path, taken[vectors.owners]),
+            _duplicates(vectors.matrix, by_path, cut_offs.duplicate, progress),
+            _bursts(vectors.matrix, by_path, taken[vectors.owners], cut_offs.bursts),
         ]
     first, second = vectors.owners[np.hstack(links)]
     graph = coo_array((np.ones(len(first)), (first, second)), shape=(len(taken), len(taken)))
     return np.asarray(connected_components(graph, directed=False)[1])
 
 
-def _bursts(matrix: np.ndarray, rows: np.ndarray, taken: np.ndarray) -> np.ndarray:
+def _bursts(
+    matrix: np.ndarray, rows: np.ndarray, taken: np.ndarray, bursts: Sequence[tuple[float, float]]
+) -> np.ndarray:
     rows = rows[np.argsort(taken[rows], kind="stable")]
     gaps = np.diff(taken[rows])
-    close = np.flatnonzero(gaps <= max(seconds for seconds, _ in BURSTS))
+    close = np.flatnonzero(gaps <= max(seconds for seconds, _ in bursts))
     cosines = np.array([matrix[rows[at]] @ matrix[rows[at + 1]] for at in close])
     linked = close[
-        np.any([(gaps[close] <= seconds) & (cosines >= least) for seconds, least in BURSTS], axis=0)
+        np.any([(gaps[close] <= seconds) & (cosines >= least) for seconds, least in bursts], axis=0)
     ]
     return np.stack([rows[linked], rows[linked + 1]])
 
 
-def _duplicates(matrix: np.ndarray, rows: np.ndarray, progress: Progress) -> np.ndarray:
+def _duplicates(matrix: np.ndarray, rows: np.ndarray, least: float, progress: Progress) -> np.ndarray:
     """Each photo must be like its stack's first, or a chain of small steps would join unlike photos."""
     neighbours: dict[int, list[int]] = {}
     for cell in _cells(matrix, rows, progress):
         cosines, found = nearest(vectors := matrix[cell], vectors, _NEIGHBOURS)
-        for at, nth in zip(*np.nonzero(cosines >= DUPLICATE_COSINE), strict=True):
+        for at, nth in zip(*np.nonzero(cosines >= least), strict=True):
             if (other := found[at, nth]) != at:
                 neighbours.setdefault(int(cell[max(at, other)]), []).append(int(cell[min(at, other)]))
     first_of: dict[int, int] = {}
     for row in rows[np.isin(rows, list(neighbours))].tolist():
         firsts = (first_of.get(other, other) for other in neighbours[row])
-        first_of[row] = next(
-            (first for first in firsts if matrix[row] @ matrix[first] >= DUPLICATE_COSINE), row
-        )
+        first_of[row] = next((first for first in firsts if matrix[row] @ matrix[first] >= least), row)
     return np.array([list(first_of), list(first_of.values())], int)
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import NamedTuple, NoReturn, TypeVar
 
 import msgspec
 import numpy as np
@@ -15,6 +15,7 @@ from rankviz.errors import Repaired
 from rankviz.store.database import CacheDatabase
 
 WHOLE_PHOTO = -1
+METADATA = "metadata"  # the name of its extractor
 Unpacked = TypeVar("Unpacked")
 
 _MIGRATIONS = [
@@ -36,27 +37,68 @@ _MIGRATIONS = [
     ALTER TABLE files ADD COLUMN missing_since REAL;
     CREATE TABLE drives (folder BLOB PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE outsiders (album BLOB NOT NULL, path BLOB NOT NULL, PRIMARY KEY (album, path)) WITHOUT ROWID;
-    CREATE TABLE decoder (version TEXT NOT NULL);
+    ALTER TABLE files ADD COLUMN failed_in TEXT DEFAULT 'decoder';
+    ALTER TABLE files ADD COLUMN failed_version TEXT;
+    CREATE INDEX failures ON files (failed_in, failed_version) WHERE error NOT NULL;
+    ALTER TABLE forgettings RENAME TO deletions;
+    ALTER TABLE vectors RENAME TO outputs;
+    ALTER TABLE outputs RENAME COLUMN space TO extractor;
+    CREATE TABLE extractors (id INTEGER PRIMARY KEY, name TEXT NOT NULL, version TEXT NOT NULL,
+                             UNIQUE (name, version));
+    INSERT INTO extractors SELECT id, name, iif(name LIKE '%|faces', '1+1', '1') FROM spaces;
+    INSERT INTO extractors (name, version)
+        VALUES ('metadata', '1'), ('thumbnail', '1'), ('faces', '1'), ('face thumbnails', '1+1');
+    INSERT OR IGNORE INTO outputs SELECT id, content, count, iif(name = 'faces', boxes, x''), x''
+        FROM outputs, extractors WHERE name IN ('faces', 'face thumbnails')
+        AND extractor IN (SELECT id FROM spaces WHERE name LIKE '%|faces');
+    INSERT INTO outputs SELECT id, content, 1, x'', data FROM metadata, extractors WHERE name = 'metadata';
+    INSERT INTO outputs SELECT id, content, 1, x'', x'' FROM thumbnails, extractors
+        WHERE name = 'thumbnail' AND face = -1;
+    DROP TABLE metadata;
+    DROP TABLE spaces;
     DELETE FROM manifests;
     DELETE FROM texts
     """,
 ]
-_FORGETTINGS = "SELECT coalesce(max(rowid), 0) FROM forgettings"
-_SPACE = "(SELECT id FROM spaces WHERE name = ?)"
+_DELETIONS = "SELECT coalesce(max(rowid), 0) FROM deletions"
+_EXTRACTOR = "(SELECT id FROM extractors WHERE name = ? AND version = ?)"
+
+
+class Key(NamedTuple):
+    """Of an extractor."""
+
+    name: str
+    version: str  # its own, then those of the extractors that it needs
+
+
+@dataclass(frozen=True)
+class Output:
+    """What one extractor made of one photo."""
+
+    count: int = 1  # rows in `data` and `boxes`: one for the photo, or one a face
+    data: bytes = b""
+    boxes: bytes = b""  # float32 left, top, right and bottom, as shares of the photo
+    pictures: Mapping[int, bytes] = field(default_factory=dict)  # JPEGs, by face or for WHOLE_PHOTO
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    source: Key | None = None  # what it failed in; None if the same file may read well next time
+    drive_failed: bool = False
 
 
 @dataclass
 class Indexed:
-    """What came of reading one file. With no vectors and no error, the store had its content already."""
+    """What came of reading one file. It holds only the outputs that the store lacked."""
 
     content: bytes | None = None
-    error: str | None = None
-    lasting: bool = True  # False if the same file may read well next time
-    drive_failed: bool = False
-    vectors: np.ndarray | None = None  # (1, d), or a row a face
-    boxes: np.ndarray | None = None  # (faces, 4): left, top, right, bottom, as shares of the photo
-    thumbnails: dict[int, bytes] = field(default_factory=dict)
-    metadata: bytes | None = None  # packed
+    failure: Failure | None = None
+    outputs: dict[Key, Output] = field(default_factory=dict)
+
+    @property
+    def changes_facts(self) -> bool:
+        return any(key.name == METADATA for key in self.outputs)
 
 
 @dataclass
@@ -65,11 +107,11 @@ class Manifest:
 
     contents: bytes  # 16 bytes a file, end to end
     errors: dict[int, str]
-    complete: set[str]  # the spaces that hold every readable photo
+    complete: set[Key]  # the extractors that have done every readable photo
 
 
 class Store:
-    """A content is the hash of a file's bytes. A space names an encoder, a variant and a view."""
+    """A content is the hash of a file's bytes. Each extractor has at most one output for it."""
 
     def __init__(self, file: Path, prepared: Path) -> None:
         self.prepared = prepared  # the cache folder that holds the prepared models
@@ -90,28 +132,26 @@ class Store:
         except (msgspec.DecodeError, UnicodeError, TypeError) as error:
             self.database.damaged(error)
 
-    def commit_manifest(self, folder: str, digest: bytes, manifest: Manifest, forgettings: int) -> None:
+    def commit_manifest(self, folder: str, digest: bytes, manifest: Manifest, deletions: int) -> None:
         """Unless something was forgotten since the caller looked: the manifest might promise it."""
-        row = os.fsencode(folder), digest, msgspec.msgpack.encode(manifest), forgettings
-        self.database.query(f"REPLACE INTO manifests SELECT ?, ?, ? WHERE ({_FORGETTINGS}) = ?", *row)
+        row = os.fsencode(folder), digest, msgspec.msgpack.encode(manifest), deletions
+        self.database.query(f"REPLACE INTO manifests SELECT ?, ?, ? WHERE ({_DELETIONS}) = ?", *row)
 
     def is_empty(self) -> bool:
-        return not self.database.query("SELECT 1 FROM metadata LIMIT 1")
+        return not self.database.query("SELECT 1 FROM outputs LIMIT 1")
 
-    def forgettings(self) -> int:
+    def deletions(self) -> int:
         """Rises whenever something is deleted."""
-        return int(self.database.query(_FORGETTINGS)[0][0])
+        return int(self.database.query(_DELETIONS)[0][0])
 
-    def retry_failures(self, decoder: str) -> bool:
-        """What another version of the decoder could not read, this one may. Says whether there was any."""
-        if self.database.query("SELECT 1 FROM decoder WHERE version = ?", decoder):
-            return False
-        with self.database.transaction() as database:
-            database.execute("DELETE FROM decoder")
-            database.execute("INSERT INTO decoder VALUES (?)", (decoder,))
-            if failures := database.execute("DELETE FROM files WHERE error NOT NULL").rowcount:
+    def retry_failures(self, keys: Iterable[Key]) -> bool:
+        """What another version of one of these failed on, it may manage. Says whether there was any."""
+        failed = "FROM files WHERE error NOT NULL AND failed_in = ? AND failed_version IS NOT ?"
+        if outdated := [key for key in set(keys) if self.database.query(f"SELECT 1 {failed} LIMIT 1", *key)]:
+            with self.database.transaction() as database:
+                database.executemany(f"DELETE {failed}", outdated)
                 _void_promises(database)
-        return bool(failures)
+        return bool(outdated)
 
     def count_files(self, prefix: str) -> int:
         sql = "SELECT count(content) FROM files WHERE path >= ? AND path < ? AND missing_since IS NULL"
@@ -179,8 +219,7 @@ class Store:
             before, rows = database.total_changes, list(_encoded(files))
             database.executemany("DELETE FROM files WHERE path = ?", rows)
             unused = "content NOT IN (SELECT content FROM files WHERE content NOT NULL)"
-            database.execute(f"DELETE FROM metadata WHERE {unused}")
-            for table in ("vectors", "thumbnails"):  # by way of the index, so that no picture is read
+            for table in ("outputs", "thumbnails"):  # by way of the index, so that no picture is read
                 database.execute(
                     f"DELETE FROM {table} WHERE rowid IN (SELECT rowid FROM {table} WHERE {unused})"
                 )
@@ -189,10 +228,10 @@ class Store:
                 _void_promises(database)
         return dropped
 
-    def drop_vectors(self, space: str, contents: Iterable[bytes]) -> NoReturn:
+    def drop_damaged(self, key: Key, contents: Iterable[bytes]) -> NoReturn:
         with self.database.transaction() as database:
-            rows = ((space, content) for content in contents)
-            database.executemany(f"DELETE FROM vectors WHERE space = {_SPACE} AND content = ?", rows)
+            rows = ((*key, content) for content in contents)
+            database.executemany(f"DELETE FROM outputs WHERE extractor = {_EXTRACTOR} AND content = ?", rows)
             _void_promises(database)
         self.database.repairs += 1
         raise Repaired(
@@ -201,37 +240,44 @@ class Store:
 
     def clear(self) -> None:
         with self.database.transaction() as database:
-            for table in (
-                "files",
-                "vectors",
-                "thumbnails",
-                "metadata",
-                "texts",
-                "drives",
-                "outsiders",
-                "spaces",
-            ):
+            for table in ("files", "outputs", "thumbnails", "texts", "drives", "outsiders", "extractors"):
                 database.execute(f"DELETE FROM {table}")
             _void_promises(database)
         self.database.shrink()
 
     def metadata(self, contents: Sequence[bytes]) -> dict[bytes | None, bytes]:
-        return dict(self.database.query_each("SELECT content, data FROM metadata WHERE content IN", contents))
+        """Whichever version read it: an old reading serves until the new one is done."""
+        versions = "SELECT id FROM extractors WHERE name = ?"
+        sql = f"SELECT content, data FROM outputs WHERE extractor IN ({versions}) AND content IN"
+        return dict(self.database.query_each(sql, contents, METADATA))
 
     def files_with(self, content: bytes) -> list[str]:
         found = self.database.query("SELECT path FROM files WHERE content = ?", content)
         return [os.fsdecode(path) for (path,) in found]
 
-    def embedded(self, space: str, contents: Sequence[bytes]) -> set[bytes]:
-        if not self.database.query("SELECT 1 FROM spaces WHERE name = ?", space):
-            return set()
-        sql = f"SELECT content FROM vectors WHERE space = {_SPACE} AND content IN"
-        return {content for (content,) in self.database.query_each(sql, contents, space)}
+    def keys_of(self, content: bytes) -> set[Key]:
+        """The extractors that have done it."""
+        done = "SELECT 1 FROM outputs WHERE extractor = id AND content = ?"
+        found = self.database.query(f"SELECT name, version FROM extractors WHERE EXISTS ({done})", content)
+        return set(map(Key._make, found))
 
-    def vectors(self, space: str, contents: Sequence[bytes]) -> Iterator[tuple[bytes, int, bytes, bytes]]:
-        """Content, number of vectors, boxes and vectors, the last two as float32 bytes."""
-        sql = f"SELECT content, count, boxes, data FROM vectors WHERE space = {_SPACE} AND content IN"
-        return self.database.query_each(sql, contents, space)
+    def extracted(self, key: Key, contents: Iterable[bytes | None]) -> set[bytes]:
+        """Those that this extractor has done."""
+        if not self.database.query(f"SELECT 1 FROM outputs WHERE extractor = {_EXTRACTOR} LIMIT 1", *key):
+            return set()
+        sql = f"SELECT content FROM outputs WHERE extractor = {_EXTRACTOR} AND content IN"
+        return {content for (content,) in self.database.query_each(sql, list(filter(None, contents)), *key)}
+
+    def outputs(self, key: Key, contents: Sequence[bytes]) -> Iterator[tuple[bytes, int, bytes, bytes]]:
+        """Content, count, data and boxes."""
+        sql = f"SELECT content, count, data, boxes FROM outputs WHERE extractor = {_EXTRACTOR} AND content IN"
+        return self.database.query_each(sql, contents, *key)
+
+    def output(self, key: Key, content: bytes) -> Output:
+        """Without its pictures."""
+        if not (found := next(self.outputs(key, [content]), None)):
+            self.drop_damaged(key, [content])
+        return Output(*found[1:])
 
     def thumbnail(self, content: bytes, face: int = WHOLE_PHOTO) -> bytes | None:
         found = self.database.query(
@@ -239,26 +285,20 @@ class Store:
         )
         return found[0][0] if found else None
 
-    def commit(self, space: str | None, batch: Sequence[tuple[str, int, Indexed]]) -> None:
-        """A batch of (file, stamp, result), all or nothing."""
+    def commit(self, batch: Sequence[tuple[str, int, Indexed]]) -> None:
+        """A batch of (file, stamp, result), all or nothing. An output replaces that of another version."""
         with self.database.transaction() as database:
-            database.execute("INSERT OR IGNORE INTO spaces (name) VALUES (?)", (space,))
+            for key in {key for *_, result in batch for key in result.outputs}:
+                outputs = [(one.content, one.outputs[key]) for *_, one in batch if key in one.outputs]
+                _commit_outputs(database, key, outputs)
             for file, stamp, result in batch:
-                if result.lasting:
-                    row = (os.fsencode(file), stamp, result.content, result.error)
-                    database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, NULL)", row)
-                if result.vectors is not None:
-                    boxes = b"" if result.boxes is None else _float32(result.boxes)
-                    database.execute(
-                        f"INSERT OR IGNORE INTO vectors VALUES ({_SPACE}, ?, ?, ?, ?)",
-                        (space, result.content, len(result.vectors), boxes, _float32(result.vectors)),
-                    )
-                if result.metadata:
-                    database.execute(
-                        "INSERT OR IGNORE INTO metadata VALUES (?, ?)", (result.content, result.metadata)
-                    )
-                thumbnails = [(result.content, face, jpeg) for face, jpeg in result.thumbnails.items()]
-                database.executemany("INSERT OR IGNORE INTO thumbnails VALUES (?, ?, ?)", thumbnails)
+                failure = result.failure
+                why = (failure.reason, *failure.source) if failure and failure.source else (None,) * 3
+                database.execute(
+                    "REPLACE INTO files (path, stamp, content, error, failed_in, failed_version) "
+                    "VALUES (?, ?, ?, ?, ?, ?)",
+                    (os.fsencode(file), stamp, result.content, *why),
+                )
 
     def texts(self, encoder: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
         sql = "SELECT text, data FROM texts WHERE encoder = ? AND text IN"
@@ -268,8 +308,23 @@ class Store:
 
     def commit_texts(self, encoder: str, vectors: dict[str, np.ndarray]) -> None:
         with self.database.transaction() as database:
-            rows = [(encoder, text, _float32(vector)) for text, vector in vectors.items()]
+            rows = [(encoder, text, as_float32(vector)) for text, vector in vectors.items()]
             database.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", rows)
+
+
+def _commit_outputs(
+    database: sqlite3.Connection, key: Key, outputs: Sequence[tuple[bytes | None, Output]]
+) -> None:
+    database.execute("INSERT OR IGNORE INTO extractors (name, version) VALUES (?, ?)", key)
+    others = "SELECT id FROM extractors WHERE name = ? AND version != ?"
+    for (other,) in database.execute(others, key).fetchall():
+        replaced = ((other, content) for content, _ in outputs)
+        if database.executemany("DELETE FROM outputs WHERE extractor = ? AND content = ?", replaced).rowcount:
+            database.execute("DELETE FROM manifests")
+    rows = ((*key, content, output.count, output.boxes, output.data) for content, output in outputs)
+    database.executemany(f"INSERT OR IGNORE INTO outputs VALUES ({_EXTRACTOR}, ?, ?, ?, ?)", rows)
+    pictures = ((content, *picture) for content, output in outputs for picture in output.pictures.items())
+    database.executemany("REPLACE INTO thumbnails VALUES (?, ?, ?)", pictures)
 
 
 def _under(prefix: str) -> tuple[bytes, bytes]:
@@ -285,9 +340,9 @@ def _encoded(paths: Iterable[str]) -> Iterator[tuple[bytes]]:
 def _void_promises(database: sqlite3.Connection) -> None:
     """A manifest, written or about to be, may list what has just been deleted."""
     database.execute("DELETE FROM manifests")
-    newest = database.execute("INSERT INTO forgettings VALUES (?)", (time.time(),)).lastrowid
-    database.execute("DELETE FROM forgettings WHERE rowid < ?", (newest,))
+    newest = database.execute("INSERT INTO deletions VALUES (?)", (time.time(),)).lastrowid
+    database.execute("DELETE FROM deletions WHERE rowid < ?", (newest,))
 
 
-def _float32(array: np.ndarray) -> bytes:
+def as_float32(array: np.ndarray) -> bytes:
     return array.astype("<f4").tobytes()

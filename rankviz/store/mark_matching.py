@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import xxhash
 
-from rankviz.indexing.indexer import Catalog
+from rankviz.store.catalog import Catalog
 from rankviz.store.sketch import likeness, sketch_of
 
 _PART = 4  # bytes of a place

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from rankviz.indexing.indexer import Catalog
 from rankviz.photos.files import list_files
+from rankviz.store.catalog import Catalog
 from rankviz.store.database import UserDatabase
 from rankviz.store.mark_matching import Describer, Match, Row, Traits, match, original_of, place_of
 
@@ -54,9 +54,9 @@ class Marks:
             stored = self._database.query(f"SELECT mark, number, {_TRAITS} FROM marks ORDER BY number")
             for mark, number, *traits in stored:
                 self._rows_with[traits[1]].append(Row(mark, number, Traits(*traits)))
-        if (now := (catalog, catalog.revision)) == self._matched_for:
+        if catalog is self._matched_for:
             return False
-        self._matches, self._matched_for = match(self._rows_with, catalog), now
+        self._matches, self._matched_for = match(self._rows_with, catalog), catalog
         return True
 
     def _unrecorded(self, catalog: Catalog) -> dict[int, int]:

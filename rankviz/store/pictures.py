@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rankviz.errors import RankvizError
-from rankviz.indexing.extractor import content_of
+from rankviz.store.catalog import content_of
 from rankviz.store.index import WHOLE_PHOTO, Store
 
 if TYPE_CHECKING:

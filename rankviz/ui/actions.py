@@ -8,6 +8,8 @@ from rankviz.album import Album
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example, FaceRule, Labels, Source, View
 from rankviz.errors import RankvizError
+from rankviz.fitting.labelling import labels_in_files, read_labels
+from rankviz.fitting.refiner import Refiner
 from rankviz.jobs import Progress
 from rankviz.ranking.ranking import Ranking
 from rankviz.ui.draft import Draft
@@ -42,7 +44,7 @@ def _add(session: Session, end: End, example: Example) -> None:
 
 @endpoint("action", visitors=True)
 def add_example(session: Session, end: End, id: PhotoId, face: Index | None = None) -> None:
-    _add(session, end, session.album.example(id, session.draft.evidence.view, face))
+    _add(session, end, session.album.gatherer.example(id, session.draft.evidence.view, face))
 
 
 @endpoint("upload", "example", visitors=True)
@@ -55,7 +57,7 @@ def upload_example(session: Session, data: bytes, name: Text, end: End) -> None:
     except UnreadablePhoto as error:
         raise RankvizError(f"{name} cannot be used: {error}.") from None
     file = session.workspace.dropped.keep_example(name, data)
-    _add(session, end, album.example(file, session.draft.evidence.view))
+    _add(session, end, album.gatherer.example(file, session.draft.evidence.view))
 
 
 @endpoint("action", visitors=True)
@@ -67,7 +69,7 @@ def remove_example(session: Session, end: End, index: Index) -> None:
 def set_words(session: Session, low: Text, high: Text) -> None:
     """The two boxes hold the first pair of prompts."""
     evidence = session.draft.evidence
-    first = (album_with_model(session).prompt(low, high),) if (low + high).strip() else ()
+    first = (album_with_model(session).fitter.words.prompt(low, high),) if (low + high).strip() else ()
     if [(new.low, new.high) for new in first] != [(old.low, old.high) for old in evidence.prompts[:1]]:
         session.edit(prompts=(*first, *evidence.prompts[1:]))
 
@@ -75,7 +77,7 @@ def set_words(session: Session, low: Text, high: Text) -> None:
 @endpoint("upload", "labels", visitors=True)
 def upload_labels(session: Session, data: bytes, name: Text) -> None:
     album = session.album
-    session.label(lambda view, progress: album.labels((name, data), view, progress))
+    session.label(lambda view, progress: read_labels(album.gatherer, (name, data), view, progress))
 
 
 @endpoint("action", visitors=True)
@@ -84,7 +86,7 @@ def use_own_labels(session: Session, kind: Literal["dates", "stars"]) -> None:
 
     def fit(view: View, progress: Progress) -> Labels:
         album.index(progress, view, scan=False)
-        return album.own_labels(kind, view)
+        return labels_in_files(album.source.snapshot, kind, view)
 
     session.label(fit)
 
@@ -156,8 +158,15 @@ def choose_face(session: Session, id: PhotoId, face: Index | None) -> None:
 
 @endpoint("action", visitors=True)
 def next_pair(session: Session) -> None:
-    refiner = session.album.refine(_ranked_axis(session), among=_among(session))
+    refiner = _refiner(session)
     session.refining = Refining(refiner, refiner.next_photos())
+
+
+def _refiner(session: Session) -> Refiner:
+    refiner = session.album.refine(_ranked_axis(session))
+    if among := _among(session):
+        refiner.look_at(among, among)
+    return refiner
 
 
 def _among(session: Session) -> Ranking | None:
@@ -204,5 +213,5 @@ def take_back_answer(session: Session) -> None:
 
 @endpoint("action", visitors=True)
 def place(session: Session, id: PhotoId, percentile: Percentile) -> None:
-    refiner = session.album.refine(_ranked_axis(session), among=_among(session))
+    refiner = _refiner(session)
     session.give(session.draft.evidence.with_placement(refiner.as_placement(id, percentile)))

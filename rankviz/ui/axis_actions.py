@@ -24,13 +24,13 @@ def use_usual_encoder(session: Session) -> None:
 
 @endpoint("action", visitors=True)
 def use_preset(session: Session, name: Text) -> None:
-    session.adopt(Draft.starting_as(album_with_model(session).preset(name)))
+    session.adopt(Draft.starting_as(album_with_model(session).known_axes.preset(name)))
 
 
 @endpoint("action", visitors=True)
 def use_saved(session: Session, name: Text) -> None:
     session.use_encoder_of(axis := session.workspace.axes.get(name))
-    session.adopt(Draft.starting_as(session.album.checked(axis)))
+    session.adopt(Draft.starting_as(session.album.known_axes.find(axis)))
 
 
 @endpoint("action", visitors=True)
@@ -51,7 +51,7 @@ def delete_saved(session: Session, name: Text) -> None:
 @endpoint("upload", "axis", visitors=True)
 def import_axis(session: Session, data: bytes, name: Text) -> None:
     session.use_encoder_of(axis := Axis.from_json(data))
-    axis, saved = session.album.checked(axis), session.workspace.axes
+    axis, saved = session.album.known_axes.find(axis), session.workspace.axes
     session.album.rank(axis, index=False)  # refuses a vector of the wrong length
     session.adopt(Draft.starting_as(saved.add(axis, axis.name or name.removesuffix(".json"))))
 
@@ -87,7 +87,8 @@ def export_axis(session: Session, name: Text) -> Response:
 @endpoint("query", locks=False, visitors=True)
 def suggestions(session: Session) -> list[Json]:
     return [
-        {"low": low, "high": high} for low, high in session.album.suggest_names(session.draft.axis.evidence)
+        {"low": low, "high": high}
+        for low, high in session.album.fitter.suggest_names(session.draft.axis.evidence)
     ]
 
 

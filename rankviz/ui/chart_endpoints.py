@@ -30,7 +30,7 @@ def comparison(session: Session, x: Text, y: Text) -> Json:
     compared = across.against(up)
     shared, views = len(compared.positions), {first.view, second.view}
     summary = f"Rank correlation (SRCC) {compared.srcc:.2f} over {shared:,} photos."
-    if not all(map(session.album.is_complete, views)):
+    if not all(map(session.album.source.is_complete, views)):
         unfinished = "Faces are still being found" if "faces" in views else "Photos are still being read"
         waiting = f"{unfinished}." if session.busy else "Indexing is stopped."
         summary = f"{waiting} {summary}" if shared > 1 else waiting
@@ -52,4 +52,4 @@ def chosen_axis(session: Session, choice: str) -> Axis:
         return session.pinned_axis(int(name))
     if source == "saved":
         return session.workspace.axes.get(name)
-    return session.album.preset(name) if source == "preset" else session.axis
+    return session.album.known_axes.preset(name) if source == "preset" else session.axis

@@ -9,6 +9,7 @@ from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import UNNAMED, Evidence
 from rankviz.encoders import Encoder
 from rankviz.errors import EXPECTED, RankvizError
+from rankviz.fitting.views import in_view
 
 _UNDO_STEPS = 200
 _NO_DIRECTION = np.empty(0, np.float32)
@@ -58,7 +59,7 @@ class Draft:
 
     def edited(self, given: Evidence, album: Album) -> "Draft":
         """Fitted only if it has to be, so that an edit that is reversed gives back the very same axis."""
-        seen, left_out = album.gatherer.in_view(given)
+        seen, left_out = in_view(album.gatherer, given)
         draft = replace(self, given=given, left_out=left_out, problem=None)
         for known, provisional in ((self.origin, False), (self.usable and self.axis, self.provisional)):
             for axis in (known, known.swapped()) if known else ():
@@ -69,17 +70,19 @@ class Draft:
         return draft._fitted(seen, album)
 
     def fitted_again(self, album: Album) -> "Draft":
-        seen, left_out = album.gatherer.in_view(self.evidence)
+        seen, left_out = in_view(album.gatherer, self.evidence)
         as_it_began = self.origin and self.origin.evidence.fits_like(self.axis.evidence)
         draft = replace(self, left_out=left_out, problem=None)._fitted(seen, album)
         return replace(draft, origin=draft.axis) if as_it_began and draft.usable else draft
 
     def _fitted(self, seen: Evidence, album: Album) -> "Draft":
-        draft = replace(self, provisional=not album.is_complete(seen.view))
+        draft = replace(self, provisional=not album.source.is_complete(seen.view))
         ends = next(iter(seen.named_ends.values()), UNNAMED)
         no_axis = Axis(self.axis.encoder, _NO_DIRECTION, seen, "", *ends, signature=album.encoder.signature)
         try:
-            return replace(draft, axis=album.fit(seen, like=self.origin) if seen.gives_order else no_axis)
+            return replace(
+                draft, axis=album.fitter.fit(seen, like=self.origin) if seen.gives_order else no_axis
+            )
         except RankvizError as error:
             return replace(draft, axis=no_axis, problem=str(error))
 

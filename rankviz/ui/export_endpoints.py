@@ -14,7 +14,7 @@ from rankviz.errors import RankvizError, printable
 from rankviz.export.shot import Outcome
 from rankviz.jobs import Progress
 from rankviz.photos.files import pasted_path
-from rankviz.ranking.ranking import Ranking
+from rankviz.ranking.ordering import Ordering
 from rankviz.ranking.selection import STAR_CUTS, Selection
 from rankviz.ui.endpoints import FileKey, Percentile, Text, endpoint
 from rankviz.ui.exporting import Export
@@ -37,10 +37,10 @@ class Part(msgspec.Struct, forbid_unknown_fields=True):
     best_first: bool = False
 
 
-def _picked(ranking: Ranking, part: Part) -> np.ndarray | None:
+def _picked(ranking: Ordering, part: Part) -> np.ndarray | None:
     """Places in the catalog, if the part names its photos one by one."""
     if part.kind == "selection":
-        keyed = ranking.catalog.photo_keyed
+        keyed = ranking.catalog.keyed()
         return np.array([keyed[key] for key in part.files if key in keyed], int)
     return np.flatnonzero(ranking.marks() > 0) if part.kind == "kept" else None
 
@@ -122,15 +122,7 @@ def export_download(
 
     def work(export: Export, progress: Progress) -> Outcome:
         file = export.new_file(session.workspace.cache, f"{stem}.{_SUFFIXES[format]}")
-        if format == "csv":
-            selection.to_csv(file)
-            return Outcome(len(selection))
-        with file.open("wb") as stream:
-            if format == "zip":
-                return selection.to_zip(stream, stars, replace_ratings, progress)
-            if format == "sweep":
-                return selection.to_sweep(stream, "gif", progress)
-            return selection.to_contact_sheet(stream, "pdf", progress, title)
+        return selection.export(format, file, stars, replace_ratings, progress, title)
 
     _start(session, format, selection.notes(), work)
 

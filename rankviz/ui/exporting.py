@@ -46,7 +46,8 @@ class Export:
 
     def new_file(self, cache: Path, download_name: str) -> Path:
         self._scratch = Scratch(cache)
-        self.file, self.download_name = self._scratch.folder / self.token, download_name
+        self.download_name = download_name
+        self.file = (self._scratch.folder / self.token).with_suffix(Path(download_name).suffix)
         return self.file
 
     def delete_file(self) -> None:

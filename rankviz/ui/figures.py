@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from rankviz.axes.axis import Axis
+from rankviz.axes.order import evenly_spaced
 from rankviz.errors import printable
-from rankviz.indexing.indexer import file_key
 from rankviz.ranking.ranking import Comparison, Ranking
+from rankviz.store.catalog import file_key
 
 MAX_POINTS = 2000
 _MAX_BINS = 60
@@ -39,7 +40,7 @@ def comparison(first: Axis, second: Axis, compared: Comparison, ranking: Ranking
     import plotly.graph_objects as go
 
     count = len(compared.positions)
-    shown = np.linspace(0, count - 1, min(count, MAX_POINTS)).round().astype(int)
+    shown = evenly_spaced(count, min(count, MAX_POINTS))[1]
     across = compared.first[shown].round(1).tolist()
     photos = (ranking[position] for position in compared.positions[shown].tolist())
     points = go.Scatter(

@@ -27,7 +27,7 @@ class FolderWatch:
     def look(self, *, at_once: bool = False) -> None:
         """In the background. A page calls this as it polls, so nothing is listed while none is open."""
         idle = not (self.job and self.job.running) and (at_once or time.monotonic() >= self._rest_until)
-        if idle and self._album.revision and not self._album.is_shared:
+        if idle and self._album.source.revision and not self._album.source.is_frozen:
             self.job = Job(self._look)
 
     def _look(self, progress: Progress) -> None:
@@ -35,12 +35,12 @@ class FolderWatch:
         if scanned is not self._scanned:
             self._scanned = self._seen = scanned
         try:
-            listing = self._album.list_files(progress)
+            listing = self._album.source.list_files(progress)
         except EXPECTED:  # its drive is unplugged, which the scan will say
             listing = None
         now = time.monotonic()
         self._rest_until = now + max(_LEAST_REST_SECONDS, _REST_PER_SECOND_OF_WORK * (now - started))
-        if (listing != self._seen or (listing and self._album.catalog.is_outdated)) and self._on_change(
+        if (listing != self._seen or (listing and self._album.source.needs_scan)) and self._on_change(
             self._album
         ):
             self._seen = listing

@@ -16,7 +16,9 @@ from starlette.requests import Request
 
 from rankviz.album import Album
 from rankviz.errors import RankvizError
+from rankviz.fitting.fitter import Fitter
 from rankviz.jobs import Progress
+from rankviz.ranking.source import Source
 from rankviz.store.scratch import Scratch, bytes_under
 from rankviz.store.workspace import Workspace
 from rankviz.ui.bench import SAMPLE, Bench, Plan
@@ -83,7 +85,7 @@ class Visitor(Session):
         workspace = Workspace(home / "data", home / "cache", prepared=self._shared.workspace.cache)
         for database in (workspace.database, workspace.store.database):
             database.query("PRAGMA journal_mode = MEMORY")  # one open file, not three; none outlasts a kill
-        super().__init__(workspace, encoder=self._shared.encoder, exact=self._shared.exact)
+        super().__init__(workspace, encoder=self._shared.encoder, exact=self._shared.source.exact)
         self.bench = VisitorBench(self, visitors)
         self.last_seen, self.uploads = time.monotonic(), 0
         self.arriving: list[int] = []  # the sizes of the uploads under way
@@ -94,7 +96,12 @@ class Visitor(Session):
         self.open(self._shared.folder)
 
     def album_at(self, folder: str | Path) -> Album:
-        return self._shared.for_guest(self.workspace, None if folder == self._shared.folder else Path(folder))
+        """The shared album, or the visitor's own folder. What they add stays in their workspace."""
+        source, fitter = self._shared.source, self._shared.fitter
+        if folder != source.folder:
+            source = Source(Path(folder), self.workspace, source.encoder, source.exact)
+            fitter = Fitter(source, fitter.words)
+        return Album(source, fitter, self.workspace, confined=True)
 
     def check_download(self, format: str, photos: int) -> None:
         if format == "zip" and self.on_shared_album:  # originals hold locations and more
@@ -131,8 +138,7 @@ class Visitors(Access):
 
     def __init__(self, shared: Album, progress: Progress) -> None:
         """The shared album is indexed first, so that no visitor's request ever changes it."""
-        for view in ("photo", "faces"):
-            shared.index(progress, view)
+        shared.source.freeze(progress)
         shared.encoder.download(progress)
         self.shared, self.lock = shared, threading.RLock()
         self.present: dict[str, Visitor] = {}

@@ -23,9 +23,9 @@ def mark(
     """With `tiles_of`, the photos are tiles of that grid, and each stands for its stack."""
     order = session.order()
     catalog, ranking = order.ranking.catalog, ranking_of(order, tiles_of)
-    if not marks.keys() <= catalog.photo_keyed.keys():
+    if not marks.keys() <= catalog.keyed().keys():
         raise RankvizError(NOT_HERE)
-    by_photo: dict[int, int] = {catalog.photo_keyed[key]: value for key, value in marks.items()}
+    by_photo: dict[int, int] = {catalog.keyed()[key]: value for key, value in marks.items()}
     session.marking.set(catalog, by_photo, ranking.stacks if ranking else None, session.history.newest_step)
     session.narrowing.note_marks()
 
@@ -58,6 +58,6 @@ def stack(session: Session, position: Index, group: Group = "order") -> list[Jso
 def full_size(session: Session, id: PhotoId) -> Response:
     from rankviz.photos.decode import as_jpeg, decode
 
-    _, data = session.album.pictures(id).original(id)  # no thumbnail may stand in at 100%
+    _, data = session.album.gatherer.pictures(id).original(id)  # no thumbnail may stand in at 100%
     jpeg = as_jpeg(decode(data, None), quality=95)
     return Response(jpeg, media_type="image/jpeg")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from rankviz.errors import RankvizError
-from rankviz.indexing.indexer import Catalog, file_key
-from rankviz.ranking.ranking import Stacks
+from rankviz.ranking.ordering import Stacks
+from rankviz.store.catalog import Catalog, file_key
 from rankviz.store.marks import Marks
 from rankviz.ui.narrowing import Narrowing
 from rankviz.ui.records import Order
@@ -70,7 +70,7 @@ class Marking:
         if (now := (catalog, order.revision, self._marks.changes)) == self._read_for:
             return
         before, self._values, self._read_for = self._values, self._marks.of(catalog), now
-        changed = np.flatnonzero(before != self._values) if catalog is self._catalog else None
+        changed = np.flatnonzero(before != self._values) if catalog.numbered_like(self._catalog) else None
         self._catalog, change = catalog, None
         if changed is not None:
             if not len(changed):
@@ -106,7 +106,7 @@ def _frames_under(stacks: Stacks, marks: dict[int, int]) -> dict[int, int]:
 
 def find_again(catalog: Catalog, file: str, content: bytes | None) -> int | None:
     """The file may have been renamed or edited since, and another may have taken its name."""
-    named = catalog.photo_keyed.get(file)
+    named = catalog.keyed().get(file)
     if content is None or (named is not None and catalog.contents[named] == content):
         return named
     moved = catalog.photo_with(content)

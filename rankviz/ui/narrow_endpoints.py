@@ -61,7 +61,7 @@ def set_stack(session: Session, stack: bool) -> None:
 @endpoint("query", locks=False, visitors=True)
 def filter_choices(session: Session) -> Json:
     """What this album can be narrowed by."""
-    facts, counts = session.album.facts(), Counter[str]()
+    facts, counts = session.album.source.snapshot.facts, Counter[str]()
     for folder, count in Counter(map(posixpath.dirname, session.album.catalog.paths)).items():
         while folder:
             counts[folder] += count

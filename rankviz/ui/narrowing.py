@@ -10,10 +10,10 @@ from rankviz.album import Album
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import View
 from rankviz.errors import EXPECTED, explain
-from rankviz.indexing.indexer import Catalog
 from rankviz.jobs import Progress
 from rankviz.ranking.filters import Filter, marked_as
-from rankviz.ranking.ranking import Ranking, view_of
+from rankviz.ranking.ranking import Ranking
+from rankviz.store.catalog import Catalog
 from rankviz.ui.endpoints import Percentile, PhotoId, Text
 
 
@@ -74,17 +74,17 @@ class Narrowing:
     def find_stacks(self, album: Album, progress: Progress) -> None:
         """Slow, so it belongs in a job."""
         if self.stack:
-            catalog = album.catalog
+            snapshot = album.source.snapshot
             progress.begin("Finding bursts")
-            numbers = album.stacks(progress)
+            numbers = snapshot.stacks(progress)
             if not self._stacks or self._stacks[1] is not numbers:
-                self._stacks = catalog, numbers
+                self._stacks = snapshot.catalog, numbers
                 self.version += 1
 
     def catch_up(self, album: Album) -> None:
         """Takes in the photos that were indexed since the filter was last applied."""
-        catalog, revision = album.catalog, album.revision
-        if self._passing and self._passing[0] is catalog and self.revision == revision:
+        catalog, revision = (snapshot := album.source.snapshot).catalog, snapshot.revision
+        if self._passing and catalog.numbered_like(self._passing[0]) and self.revision == revision:
             return
         try:
             self._pass(album, self.filter)
@@ -93,25 +93,28 @@ class Narrowing:
             self.problem = explain(error)
 
     def _pass(self, album: Album, filter: Filter) -> None:
-        catalog, revision = album.catalog, album.revision
-        self._passing = catalog, replace(filter, mark=None).mask(album, self._view)
-        self.revision, self.problem = revision, None
+        snapshot = album.source.snapshot
+        self._passing = (
+            snapshot.catalog,
+            replace(filter, mark=None).mask(snapshot, album.meanings, self._view),
+        )
+        self.revision, self.problem = snapshot.revision, None
 
     def apply(self, album: Album, ranking: Ranking) -> Ranking:
         catalog = ranking.catalog
-        view = view_of(ranking.scorer)
+        view = ranking.scorer.views[0]
         if view != self._view:
             self._view, self._passing = view, None if self.filter.text else self._passing
         if self.filtering:
-            if not self._passing or self._passing[0] is not catalog:
+            if not self._passing or not catalog.numbered_like(self._passing[0]):
                 self.catch_up(album)
             # Else a scan has just ended, and a new order follows.
-            if self._passing and self._passing[0] is catalog:
+            if self._passing and catalog.numbered_like(self._passing[0]):
                 marked = (
                     marked_as(self.filter.mark, self._applied_marks(ranking)) if self.filter.mark else True
                 )
                 ranking = ranking.narrowed(self._passing[1] & marked)
-        if self.stack and (stacks := self._stacks) and stacks[0] is catalog:
+        if self.stack and (stacks := self._stacks) and catalog.numbered_like(stacks[0]):
             return ranking.folded(stacks[1], self._applied_marks(ranking))
         return ranking
 
@@ -120,7 +123,7 @@ class Narrowing:
         catalog = ranking.catalog
         if not (self._marked and self.marks_pending):
             self._marked = catalog, ranking.marks()
-        elif self._marked[0] is not catalog:
+        elif not catalog.numbered_like(self._marked[0]):
             held = dict(zip(self._marked[0].paths, self._marked[1].tolist(), strict=True))
             marks = map(held.get, catalog.paths, ranking.marks().tolist())
             self._marked = catalog, np.fromiter(marks, np.int8, len(catalog.paths))

@@ -9,8 +9,9 @@ import numpy as np
 from starlette.responses import Response
 
 from rankviz.errors import printable
-from rankviz.indexing.indexer import file_key
-from rankviz.ranking.ranking import Box, RankedPhoto, Ranking
+from rankviz.ranking.ordering import Box, RankedPhoto
+from rankviz.ranking.ranking import Ranking
+from rankviz.store.catalog import file_key
 from rankviz.ui import folders
 from rankviz.ui.endpoints import FileKey, Index, PhotoId, Text, endpoint
 from rankviz.ui.marking import find_again
@@ -63,7 +64,7 @@ def _with_stacks(ranking: Ranking | None, listed: list[Json]) -> list[Json]:
 def position(session: Session, file: FileKey, group: Group = "order") -> Json | None:
     """A photo inside a stack has its stack's position, and no percentile."""
     order = session.order()
-    wanted = order.ranking.catalog.photo_keyed.get(file)
+    wanted = order.ranking.catalog.keyed().get(file)
     if len(tiles := np.flatnonzero(photos_of(order, group) == wanted)):
         return photos(session, int(tiles[0]), 1, group)[0]
     stacks = ranking.stacks if (ranking := ranking_of(order, group)) else None
@@ -88,7 +89,7 @@ def locate(session: Session, file: FileKey, id: PhotoId | None = None, group: Gr
 def positions(session: Session, files: list[FileKey], group: Group = "order") -> dict[str, int]:
     """Of those files that have a tile. It only reads, but an address cannot hold so many."""
     order = session.order()
-    keyed, tiles = order.ranking.catalog.photo_keyed, photos_of(order, group)
+    keyed, tiles = order.ranking.catalog.keyed(), photos_of(order, group)
     wanted = {keyed[file]: file for file in files if file in keyed}
     return {wanted[tiles[at]]: at for at in np.flatnonzero(np.isin(tiles, list(wanted))).tolist()}
 
@@ -106,14 +107,14 @@ def similar(session: Session, id: PhotoId) -> list[Json]:
 
 @endpoint("query", locks=False, visitors=True)
 def thumbnail(session: Session, id: PhotoId, face: Index | None = None) -> Response:
-    return Response(session.album.thumbnail(id, face), media_type="image/jpeg")
+    return Response(session.album.gatherer.pictures(id).thumbnail(id, face), media_type="image/jpeg")
 
 
 @endpoint("query", locks=False, visitors=True)
 def large(session: Session, id: PhotoId) -> Response:
     from rankviz.photos.decode import as_jpeg
 
-    jpeg = as_jpeg(session.album.pixels(id, _LARGE_SHORT_SIDE), quality=90)
+    jpeg = as_jpeg(session.album.gatherer.pictures(id).pixels(id, _LARGE_SHORT_SIDE), quality=90)
     return Response(jpeg, media_type="image/jpeg")
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from rankviz.axes.axis import Axis
 from rankviz.fitting.refiner import Refiner
-from rankviz.ranking.ranking import RankedPhoto, Ranking
+from rankviz.ranking.ordering import RankedPhoto
+from rankviz.ranking.ranking import Ranking
 
 Pair = tuple[RankedPhoto, RankedPhoto]
 

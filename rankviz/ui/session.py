@@ -19,6 +19,7 @@ from rankviz.errors import EXPECTED, RankvizError, explain
 from rankviz.jobs import Job, Progress
 from rankviz.photos.files import holds_photos
 from rankviz.ranking.ranking import Ranking
+from rankviz.ranking.scorers import FileOrder
 from rankviz.store.workspace import Workspace
 from rankviz.ui.bench import Bench
 from rankviz.ui.draft import Draft, History, still_valid
@@ -97,7 +98,7 @@ class Session:
     def open(self, folder: str | Path) -> None:
         album = self.album_at(folder)
         if not holds_photos(album.folder):  # said at once, and the open album stays
-            album.scan()
+            album.source.scan(Progress())
         if self.opened is None or self.opened.folder != album.folder:
             if self.draft.usable:  # it was fitted to another album, so no later fit would give it back
                 self.history.current = replace(self.draft, origin=self.draft.axis)
@@ -199,15 +200,15 @@ class Session:
             if previous:
                 previous.wait()
             progress.check()
-            listed = album.catalog.paths
-            if self._scan_due or not album.revision:
-                album.scan(progress)
+            listed = set() if embed else set(album.catalog.paths)
+            if self._scan_due or not album.source.revision:
+                album.source.scan(progress)
                 with self.lock:
                     progress.check()  # a job that takes over scans again
                     self._scan_due = False
                 self.workspace.settings.put("ui.album", os.fsencode(album.folder))
             if not embed:
-                album.catalog.recognise_moved(progress, leaving_out=set(listed))
+                album.source.follow_moves(progress, leaving_out=listed)
                 narrowing.find_stacks(album, progress)
                 return
             if pending := self._first:
@@ -271,7 +272,7 @@ class Session:
         saved = self.workspace.axes
         for early in [axis for axis in self._unsettled if not self._incomplete(axis.view)]:
             self._unsettled.remove(early)
-            final = self.album.fit(early.evidence, like=early)
+            final = self.album.fitter.fit(early.evidence, like=early)
             if early.name in saved and saved.get(early.name).to_json() == early.to_json():
                 saved.save(final)
             self.set_sheet([Pinned(final) if pinned.axis is early else pinned for pinned in self.sheet])
@@ -299,11 +300,11 @@ class Session:
             self.history.current = self.draft.fitted_again(album)
             self._remember("draft", self.draft)
         draft, order, narrowing, version = self.draft, self._order, self.narrowing, self.narrowing.version
-        due = order is None or (order.revision != album.revision and self._due(order))
+        due = order is None or (order.revision != album.source.revision and self._due(order))
         if due or order is None or order.axis is not draft.axis or order.narrowing != version:
             if due:
                 narrowing.catch_up(album)
-            revision = narrowing.revision if narrowing.filtering else album.revision
+            revision = narrowing.revision if narrowing.filtering else album.source.revision
             ranking = self.rank(draft.axis if draft.usable else None)
             by_file = self.rank(None) if draft.open_end else None
             self._order = order = Order(ranking, draft.axis, revision, by_file, version)
@@ -311,19 +312,19 @@ class Session:
 
     def rank(self, axis: Axis | None) -> Ranking:
         """The photos that the user has narrowed the album to; with no axis, in file order."""
-        album, unsorted = self.album, self.draft.axis.evidence
-        return self.narrowing.apply(
-            album, album.rank(axis, index=False) if axis else album.unranked(unsorted)
-        )
+        scorer = axis or FileOrder(self.draft.axis.evidence)
+        return self.narrowing.apply(self.album, self.album.rank(scorer, index=False))
 
     def _due(self, order: Order) -> bool:
-        grown = len(self.album.vectors(order.axis.view)) >= _GROWTH_TO_SHOW * len(order.ranking.vectors)
+        grown = len(self.album.source.snapshot.vectors(order.axis.view)) >= _GROWTH_TO_SHOW * len(
+            order.ranking.vectors
+        )
         return (
             grown or not self.busy or time.monotonic() - max(order.made, self._job_began) > _SECONDS_TO_HOLD
         )
 
     def _incomplete(self, view: View) -> bool:
-        return not self.album.is_complete(view)
+        return not self.album.source.is_complete(view)
 
     def _remember(self, what: str, value: object) -> None:
         self.workspace.settings.put(self._key(what), msgspec.json.encode(value, enc_hook=pack_array))

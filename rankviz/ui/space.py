@@ -114,7 +114,7 @@ def _write_index(space: Path, scratch: Path, prepared: Path, progress: Progress)
     with closing(Workspace(scratch / "data", scratch / "cache", prepared)) as workspace:
         album = Album.open(space / "album", workspace=workspace, progress=progress)
         album.index(progress, "faces", scan=False)
-        assert album.gatherer.vocabulary is not None  # stores it, which spares the first visitor a wait
+        assert album.fitter.words.vocabulary is not None  # stores it, which spares the first visitor a wait
     with closing(sqlite3.connect(scratch / "cache" / "index.db", isolation_level=None)) as index:
         index.executescript("DELETE FROM files; DELETE FROM manifests; DELETE FROM drives")
         index.execute("VACUUM INTO ?", (str(space / "index.db"),))

@@ -10,8 +10,9 @@ from rankviz.axes.head import Head
 from rankviz.axes.presets import PRESETS
 from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import printable
-from rankviz.indexing.indexer import file_key
-from rankviz.ranking.ranking import RankedPhoto, Ranking
+from rankviz.ranking.ordering import RankedPhoto
+from rankviz.ranking.ranking import Ranking
+from rankviz.store.catalog import file_key
 from rankviz.store.dropped import Drop
 from rankviz.ui import folders
 from rankviz.ui.draft_state import axis_names, describe_draft, provenance
@@ -21,7 +22,6 @@ from rankviz.ui.session import Session
 
 Json = dict[str, Any]
 
-_STRIP_PERCENTILES = range(0, 101, 10)
 _RECENT_ALBUMS = 6
 
 
@@ -137,7 +137,7 @@ def _album(session: Session) -> Json:
         "files": len(order.by_file or ()),
         "faceless": ranking.faceless_count,
         "ranked": ranked,
-        "strip": [photo(ranking[at], at, head=order.axis.head) for at in _strip_positions(ranking)]
+        "strip": [photo(ranking[at], at, head=order.axis.head) for _, at in ranking.stops()]
         if ranked
         else [],
         "sheet": [_pinned(session, pinned, order) for pinned in session.sheet],
@@ -159,12 +159,8 @@ def _narrowing(session: Session, ranking: Ranking) -> Json:
     }
 
 
-def _strip_positions(ranking: Ranking) -> list[int]:
-    return [ranking.position_at(percentile) for percentile in _STRIP_PERCENTILES] if len(ranking) else []
-
-
 def _pinned(session: Session, pinned: Pinned, order: Order) -> Json:
     if pinned.revision != (revision := (order.revision, order.narrowing)):
         ranking = session.rank(pinned.axis)
-        pinned.strip, pinned.revision = [ranking[at] for at in _strip_positions(ranking)], revision
+        pinned.strip, pinned.revision = [ranking[at] for _, at in ranking.stops()], revision
     return axis_names(pinned.axis) | {"strip": [photo(one) for one in pinned.strip]}

@@ -9,11 +9,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rankviz import Album, Axis, RankvizError, Workspace, evaluate
+from rankviz import Album, Axis, Progress, RankvizError, Workspace, evaluate
 from rankviz.encoders import load_encoder
 from rankviz.evaluation import suite
 from rankviz.evaluation.datasets import load_dataset
 from rankviz.evaluation.methods import METHODS
+from rankviz.fitting.labelling import read_labels
 from rankviz.photos.decode import read_file
 from rankviz.photos.metadata import read_file_metadata
 from rankviz.photos.xmp import read_packet
@@ -188,7 +189,7 @@ def test_a_result_outlives_a_release_but_not_a_change_of_its_method(shades, colo
 def test_repeated_rows_count_once_with_their_mean_in_explore_and_evaluate(album, greys):
     rows = [f"{level}.png,{level}" for level in range(0, 240, 6)]
     (file := greys / "labels.csv").write_text("\n".join(["path,label", *rows, "./6.PNG,100", "6.png,2"]))
-    dataset, labels = load_dataset(str(file), album.workspace), album.labels(file)
+    dataset, labels = load_dataset(str(file), album.workspace), labels_of(album, file)
     assert dataset.labels.tolist() == [0, 36, *range(12, 240, 6)]
     assert labels.summary.count == 40 and labels.ranks[1] == 6.5
     assert labels.notes[0] in dataset.differs
@@ -198,14 +199,18 @@ def test_repeated_rows_count_once_with_their_mean_in_explore_and_evaluate(album,
             read(file)
 
 
+def labels_of(album, source):
+    return read_labels(album.gatherer, source, "photo", Progress())
+
+
 def test_memory_does_not_follow_the_rows(album):
-    album.gatherer.confined = True
+    album = Album(album.source, album.fitter, album.workspace, confined=True)
 
     def peak(count):
         rows = (f"0.png,1\n6.png,2\ngone{n},{n}\nodd{n},x\n" for n in range(count))
         data = f"path,label\n{''.join(rows)}".encode()
         tracemalloc.start()
-        notes = album.labels(("labels.csv", data)).notes
+        notes = labels_of(album, ("labels.csv", data)).notes
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert f"{count:,} not found" in notes[0] and f"{count:,} with no usable" in notes[1]
@@ -216,6 +221,6 @@ def test_memory_does_not_follow_the_rows(album):
 
 def test_odd_labels_are_named_and_left_out(album):
     odd = {"6.png": "x", "12.png": None, "18.png": [1], "deep/" * 5000 + "a.png": 1, None: 2, "a\0b": 3}
-    labels = album.labels({"0.png": 0, "234.png": "１２"} | odd)
+    labels = labels_of(album, {"0.png": 0, "234.png": "１２"} | odd)
     assert labels.summary.count == 2
     assert "3 not found" in labels.notes[0] and "6.png (“x” is not a number)" in labels.notes[1]

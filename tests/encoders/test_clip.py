@@ -50,7 +50,7 @@ def test_swapping_the_evidence_reverses_the_axis(sample, clip_workspace):
     refiner = album.refine(axis)
     refiner.answer(paths[5], paths[90])
     axis = refiner.place(paths[7], 70)
-    assert album.fit(axis.evidence.swapped()).vector @ axis.vector < -0.99
+    assert album.fitter.fit(axis.evidence.swapped()).vector @ axis.vector < -0.99
 
 
 def test_exact_embeddings_match_the_reference_and_labels_rank_crowds(data, clip_workspace):
@@ -60,7 +60,7 @@ def test_exact_embeddings_match_the_reference_and_labels_rank_crowds(data, clip_
     expected = {
         "/".join(p.split("/")[-3:]): v for p, v in zip(reference["path"], reference["embedding"], strict=True)
     }
-    vectors = album.vectors()
+    vectors = album.source.snapshot.vectors()
     cosines = [
         expected[album.catalog.paths[p]] @ v for p, v in zip(vectors.owners, vectors.matrix, strict=True)
     ]

@@ -8,7 +8,7 @@ from rankviz.encoders import load_encoder, runtimes
 from rankviz.encoders.base import EXACT, INT7, INT8, REDUCED, Network
 from rankviz.encoders.onnx import integer_model
 from rankviz.encoders.onnx.float_model import float_tower
-from rankviz.indexing import indexer as catalog
+from rankviz.indexing import recipe
 from rankviz.photos.decode import decode
 from tests.support.encoders import ColourEncoder
 
@@ -88,14 +88,16 @@ def test_a_ranking_never_mixes_variants_while_an_album_moves(greys, monkeypatch)
     for file in list(greys.iterdir())[:5]:
         shutil.copy(file, file.with_stem(f"new {file.stem}"))
         file.with_stem(f"new {file.stem}").write_bytes(file.read_bytes() + b"new")
-    monkeypatch.setattr(catalog, "choose_variant", lambda *_: INT8)
-    album.index(Progress(lambda _: signs.append(set(np.sign(album.vectors().matrix[:, -1]).tolist()))))
+    monkeypatch.setattr(recipe, "choose_variant", lambda *_: INT8)
+    album.index(
+        Progress(lambda _: signs.append(set(np.sign(album.source.snapshot.vectors().matrix[:, -1]).tolist())))
+    )
     assert signs[0] == {1} and signs[-1] == {-1} and all(len(seen) == 1 for seen in signs)
     assert len(album.unranked()) == 45
 
 
 def test_reopening_decodes_nothing(album, greys, colours, monkeypatch):
-    monkeypatch.setattr(catalog, "read_files", lambda *_: pytest.fail("read a file"))
+    monkeypatch.setattr("rankviz.photos.decode.read_file", lambda *_: pytest.fail("read a file"))
     assert Album.open(greys, encoder=colours).unranked().paths == album.unranked().paths
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from rankviz import Album, Filter, Progress, RankvizError
 from rankviz.encoders.base import unit
+from rankviz.encoders.specs import CLIP_CUT_OFFS
 from rankviz.indexing.vectors import Vectors
 from rankviz.ranking import stacks
 from rankviz.ranking.filters import period
@@ -129,12 +130,14 @@ def at_angles(*angles):
 
 def test_a_burst_needs_both_likeness_and_time():
     taken = np.array([0, 1, 2, 5000, np.nan])
-    found = stacks.find_stacks(at_angles(0, 0.4, 2, 2.4, 2.8), taken, Progress())
+    found = stacks.find_stacks(at_angles(0, 0.4, 2, 2.4, 2.8), taken, CLIP_CUT_OFFS, Progress())
     assert found[0] == found[1] and len(set(found)) == 4
 
 
 def test_a_chain_of_small_steps_is_not_one_stack():
-    found = stacks.find_stacks(at_angles(*np.arange(0, 2, 0.2)), np.full(10, np.nan), Progress())
+    found = stacks.find_stacks(
+        at_angles(*np.arange(0, 2, 0.2)), np.full(10, np.nan), CLIP_CUT_OFFS, Progress()
+    )
     assert np.bincount(found).tolist() == [2] * 5
 
 
@@ -142,7 +145,7 @@ def test_duplicates_are_found_in_an_album_too_large_to_compare_in_full():
     random = np.random.default_rng(0)
     originals = random.normal(size=(6000, 64))
     matrix = np.vstack([originals, originals[:500] + 0.15 * random.normal(size=(500, 64))])
-    found = stacks.find_stacks(vectors_of(matrix), np.full(6500, np.nan), Progress())
+    found = stacks.find_stacks(vectors_of(matrix), np.full(6500, np.nan), CLIP_CUT_OFFS, Progress())
     assert (found[:500] == found[6000:]).mean() > 0.97 and len(set(found[:6000])) == 6000
 
 

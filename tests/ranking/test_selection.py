@@ -92,7 +92,7 @@ def test_every_export_says_how_much_of_the_album_is_ranked(album, light, greys, 
     for level in (2, 3):
         paint(greys / f"{level}.png", level)
     album = Album.open(greys, encoder=colours, index=False)
-    album.scan()
+    album.index()
     ranking = in_fours(album.rank(light, only=Filter(mark="not-rejected"), index=False))
     note = (
         "Percentiles are places among 10 of 42 photos (2 not indexed yet, 1 filtered out, 29 under a stack)."

@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 
 from rankviz import Album, Progress, RankvizError, Workspace
-from rankviz.indexing import indexer as catalog
+from rankviz.indexing import indexer
 from rankviz.photos import decode
 from rankviz.store.forgetting import clear_cache, forget_album, stored_albums
+from rankviz.store.index import Key
 from tests.support.photos import levels, paint
 
 PAGE = 32768
@@ -48,7 +49,11 @@ def test_any_damaged_page_of_the_index_repairs_itself(greys, colours):
 
 def test_a_stored_vector_that_is_no_number_is_made_again(album, greys, colours):
     broken = np.full(13, np.nan, "<f4").tobytes()
-    album.workspace.store.database.query("UPDATE vectors SET data = ? WHERE rowid = 7", broken)
+    album.workspace.store.database.query(
+        "UPDATE outputs SET data = ? WHERE rowid = (SELECT max(outputs.rowid) FROM outputs JOIN extractors "
+        "ON extractor = id WHERE name LIKE '%|photo')",
+        broken,
+    )
     colours.embedded = 0
     assert order(greys, colours) == list(range(0, 240, 6)) and colours.embedded == 1
 
@@ -108,12 +113,13 @@ def test_a_newer_decoder_tries_again_and_the_same_one_does_not(greys, colours, m
         patch.setattr(decode, "decode", older)
         assert list(Album.open(greys, encoder=colours).skipped) == ["255.jpg"]
     assert list(Album.open(greys, encoder=colours).skipped) == ["255.jpg"]
-    monkeypatch.setattr(catalog, "decoder_version", lambda: "upgraded")
+    monkeypatch.setattr(indexer, "decoder_key", lambda: Key("decoder", "upgraded"))
     assert order(greys, colours)[-1] == 255
 
 
 MARKER = """
 import sys, rankviz
+from rankviz.store.index import Key
 from tests.support.encoders import ColourEncoder
 folder, mark, first = sys.argv[1:]
 album = rankviz.Album.open(folder, encoder=ColourEncoder())

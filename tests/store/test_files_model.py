@@ -19,7 +19,7 @@ from hypothesis.stateful import (
 from PIL import Image, ImageEnhance
 
 from rankviz import Album, Workspace
-from rankviz.indexing.extractor import content_of
+from rankviz.store.catalog import content_of
 from rankviz.store.forgetting import forget_album, stored_albums
 from tests.support.encoders import ColourEncoder
 from tests.support.photos import write_photo

@@ -57,7 +57,7 @@ def undisturbed(noise, tmp_path_factory):
 def stored(home):
     workspace = Workspace.at(home)
     assert workspace.store.database.query("PRAGMA integrity_check") == [("ok",)]
-    count = workspace.store.database.query("SELECT count(*) FROM vectors")[0][0]
+    count = workspace.store.database.query("SELECT count(DISTINCT content) FROM outputs")[0][0]
     workspace.close()
     return count
 

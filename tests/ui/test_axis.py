@@ -32,7 +32,7 @@ COLOURS = np.random.default_rng(0).integers(30, 256, (COUNT, 2, 3), np.uint8)
 def pairs(tmp_path, monkeypatch):
     """Each half of a photo is a face, apart from the black photo, which has none."""
     monkeypatch.setattr(
-        "rankviz.photos.faces.find_faces", lambda photo, _: HALVES[: 2 * bool(photo.getbbox())]
+        "rankviz.photos.faces.find_faces", lambda photo, _: (HALVES[: 2 * bool(photo.getbbox())], np.empty(0))
     )
     (folder := tmp_path / "pairs").mkdir()
     for number, halves in enumerate(COLOURS):
@@ -316,7 +316,7 @@ class Exploring(RuleBasedStateMachine):
             assert not self.page.settled()["strip"]
             return
         album, axis = self.session.album, self.session.axis
-        afresh = album.fit(axis.evidence)
+        afresh = album.fitter.fit(axis.evidence)
         assert [name for name, *_ in order] == album.rank(axis).paths and axis.vector @ afresh.vector > 0.999
         assert (shown["low_name"], shown["high_name"], shown["remark"]) == (*afresh.ends, afresh.remark)
         for end in ("low", "high"):

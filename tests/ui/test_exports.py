@@ -5,11 +5,11 @@ import threading
 import zipfile
 
 import pytest
-import test_ui_culling
 
 from rankviz.ranking.selection import STAR_CUTS, Selection
+from tests.support import shoot as fixtures
 
-page, shoot = test_ui_culling.page, test_ui_culling.shoot
+page, shoot = fixtures.page, fixtures.shoot
 
 
 def export(page, action, **body):

@@ -44,11 +44,11 @@ def test_added_deleted_renamed_and_edited_photos_show_by_themselves(page, greys)
 
 def test_stars_from_another_program_show_by_themselves(page, greys):
     page.do("narrow", wanted={"min_stars": 4})
-    vectors = page.session.album.vectors()
+    vectors = page.session.album.source.snapshot.vectors()
     for stars, expected in ((5, [6]), (3, [])):
         (greys / "6.png.xmp").write_bytes(xmp_packet(stars))
         come_back(page)
-        assert page.levels() == expected and page.session.album.vectors() is vectors
+        assert page.levels() == expected and page.session.album.source.snapshot.vectors() is vectors
 
 
 def test_a_change_in_the_folder_applies_no_pending_mark_and_reaches_refine(page, greys):

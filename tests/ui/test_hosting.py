@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 from starlette.testclient import TestClient
 
 from rankviz import Album, Progress, Workspace
-from rankviz.indexing import indexer as catalog
+from rankviz.indexing import indexer
 from rankviz.ui import hosting, routes
 from rankviz.ui.endpoints import ENDPOINTS
 from rankviz.ui.guard import Guard, Reach
@@ -254,7 +254,7 @@ def test_a_space_holds_reduced_copies_and_their_index_and_nothing_private(
 
     (tmp_path / "home" / "cache").mkdir(parents=True)
     (space / "index.db").rename(tmp_path / "home" / "cache" / "index.db")
-    monkeypatch.setattr(catalog, "embed_photos", lambda *_: pytest.fail("embedded again"))
+    monkeypatch.setattr(indexer, "run_extractors", lambda *_: pytest.fail("embedded again"))
     opened = Album.open(space / "album", workspace=Workspace.at(tmp_path / "home"))
     assert len(opened.rank("quality")) == opened.rank("age").faceless_count == 2
 

@@ -1,0 +1,63 @@
+"""Words → directions."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from rankviz.axes.evidence import Prompt, Start
+from rankviz.axes.presets import Preset
+from rankviz.axes.prompts import prompt_direction, vocabulary_directions
+from rankviz.encoders import Encoder
+from rankviz.errors import RankvizError, printable
+from rankviz.store.index import Store
+
+MAX_PROMPT = 300
+_TEXTS_REMEMBERED = 64
+
+
+class Words:
+    def __init__(self, encoder: Encoder, store: Store) -> None:
+        """`store` keeps the vectors of rankviz's own phrases."""
+        self._encoder, self._store = encoder, store
+        self._embedded_texts = functools.lru_cache(_TEXTS_REMEMBERED)(encoder.embed_text)
+
+    def embed_text(self, texts: Sequence[str]) -> np.ndarray:
+        """What people type is never stored."""
+        return self._embedded_texts(tuple(texts))
+
+    def _embed_fixed_phrases(self, texts: Sequence[str]) -> np.ndarray:
+        known = self._store.texts(self._encoder.key, texts)
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            fresh = dict(zip(new, self._encoder.embed_text(new), strict=True))
+            self._store.commit_texts(self._encoder.key, fresh)
+            known |= fresh
+        return np.stack([known[text] for text in texts])
+
+    def prompt(self, low: str, high: str) -> Prompt:
+        low, high = _tidied(low), _tidied(high)
+        if not low and not high:
+            raise RankvizError("The prompts are empty. Describe at least one end, such as “crowded”.")
+        if low.casefold() == high.casefold():
+            raise RankvizError(f"Both prompts say “{high}”. Describe the two ends differently.")
+        return Prompt(low, high, prompt_direction(self.embed_text, low, high))
+
+    def subject(self, text: str) -> np.ndarray:
+        """Scores how much better the words fit a photo than words that fit any photo."""
+        wanted, anything = self.embed_text([f"a photo of {_tidied(text)}", "a photo"])
+        return wanted - anything
+
+    @functools.cached_property
+    def vocabulary(self) -> np.ndarray | None:
+        return vocabulary_directions(self._embed_fixed_phrases) if self._encoder.has_text else None
+
+    def start_from_prompts(self, preset: Preset) -> Start:
+        return preset.from_prompts(
+            [prompt_direction(self._embed_fixed_phrases, *pair) for pair in preset.prompts], self.vocabulary
+        )
+
+
+def _tidied(prompt: str) -> str:
+    if len(prompt) > MAX_PROMPT:
+        raise RankvizError(f"A prompt can have at most {MAX_PROMPT} characters.")
+    return printable(" ".join(prompt.split()))

@@ -1,0 +1,19 @@
+"""The small JPEG that the grid shows."""
+
+from rankviz.indexing.extractor import Extractor, Photo
+from rankviz.store.index import WHOLE_PHOTO, Output
+
+
+class Thumbnail(Extractor):
+    name = "thumbnail"
+
+    @property
+    def side(self) -> int:
+        from rankviz.photos.decode import THUMBNAIL_SIDE
+
+        return THUMBNAIL_SIDE
+
+    def extract(self, photo: Photo) -> Output:
+        from rankviz.photos.decode import thumbnail_of
+
+        return Output(pictures={WHOLE_PHOTO: thumbnail_of(photo.pixels)})

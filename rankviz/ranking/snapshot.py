@@ -1,0 +1,52 @@
+"""An album's photos and their features at one moment."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from rankviz.axes.evidence import View
+from rankviz.encoders.specs import CutOffs
+from rankviz.indexing.vectors import Vectors
+from rankviz.jobs import Progress
+from rankviz.ranking.facts import Facts
+from rankviz.ranking.stacks import find_stacks
+from rankviz.store.catalog import Catalog
+
+
+class Derived:
+    """What is slow to work out, kept from one snapshot to the next while its inputs are the same."""
+
+    def __init__(self, cut_offs: CutOffs) -> None:
+        self.cut_offs = cut_offs
+        self.facts = functools.lru_cache(maxsize=1)(Facts.of)
+        self._stacks: tuple[Vectors, np.ndarray, np.ndarray] | None = None
+
+    def stacks(self, vectors: Vectors, taken: np.ndarray, progress: Progress) -> np.ndarray:
+        last = self._stacks
+        if not (last and last[0] is vectors and np.array_equal(last[1], taken, equal_nan=True)):
+            self._stacks = last = vectors, taken, find_stacks(vectors, taken, self.cut_offs, progress)
+        return last[2]
+
+
+class Snapshot:
+    """It never changes, whatever is indexed meanwhile. Features are loaded when they are first asked for."""
+
+    def __init__(
+        self, catalog: Catalog, revision: int, load: Callable[[View], Vectors], derived: Derived
+    ) -> None:
+        self.catalog, self.cut_offs = catalog, derived.cut_offs
+        self.revision = revision  # a later snapshot of the album has a higher one
+        self._load, self._derived = functools.cache(load), derived
+
+    def vectors(self, view: View = "photo") -> Vectors:
+        return self._load(view)
+
+    @functools.cached_property
+    def facts(self) -> Facts:
+        """Dates, stars and tags."""
+        return self._derived.facts(self.catalog)
+
+    def stacks(self, progress: Progress | None = None) -> np.ndarray:
+        """A number for each photo, shared by near-duplicates and bursts."""
+        return self._derived.stacks(self.vectors(), self.facts.taken, progress or Progress())

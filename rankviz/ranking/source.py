@@ -1,0 +1,108 @@
+"""A folder that is kept indexed, and hands out snapshots of itself."""
+
+import os
+from collections.abc import Container
+from pathlib import Path
+
+from rankviz.axes.evidence import View
+from rankviz.cluster import HERE, Here
+from rankviz.encoders import Encoder
+from rankviz.errors import RankvizError, again_after_repair
+from rankviz.indexing.indexer import Indexer
+from rankviz.indexing.recipe import Recipe
+from rankviz.indexing.vectors import Vectors
+from rankviz.jobs import Progress
+from rankviz.photos.files import Listing, as_folder, is_in_reach, list_folder
+from rankviz.ranking.snapshot import Derived, Snapshot
+from rankviz.store.workspace import Workspace
+
+
+class Source:
+    @again_after_repair
+    def __init__(
+        self, folder: Path, workspace: Workspace, encoder: Encoder, exact: bool, place: Here = HERE
+    ) -> None:
+        self.folder, self.workspace, self.encoder, self.exact = folder, workspace, encoder, exact
+        self.is_frozen = False
+        self._place, self._derived = place, Derived(encoder.cut_offs)
+        self._indexer = Indexer(workspace.store, Listing())
+        self._snapshot: Snapshot | None = None
+
+    def recipe(self, view: View) -> Recipe:
+        return Recipe(self.encoder, view, self.exact)
+
+    @property
+    def revision(self) -> int:
+        """0 until the first scan. It rises whenever the photos or their features change."""
+        return self._indexer.revision
+
+    @property
+    def snapshot(self) -> Snapshot:
+        indexer, last = self._indexer, self._snapshot
+        if last and last.revision == indexer.revision:
+            return last
+        revision, catalog = indexer.revision, indexer.catalog
+
+        def load(view: View) -> Vectors:
+            return indexer.vectors(self.recipe(view).embedding(indexer), catalog)
+
+        self._snapshot = snapshot = Snapshot(catalog, revision, load, self._derived)
+        return snapshot
+
+    @property
+    def needs_scan(self) -> bool:
+        return not self.revision or self._indexer.is_outdated
+
+    def missing(self, view: View = "photo") -> int:
+        """How many photos cannot be ranked in this view until `index` has done them."""
+        return self.recipe(view).missing(self._indexer)
+
+    def is_complete(self, view: View) -> bool:
+        return self.revision > 0 and not self.missing(view)
+
+    def list_files(self, progress: Progress) -> Listing:
+        """The folder as it is now."""
+        listing = list_folder(as_folder(self.folder), progress.check)
+        # Our own sample album and dropped photos are not part of a folder that happens to contain them.
+        listing.leave_out(self.folder, self.workspace.data, self.workspace.cache)
+        return listing
+
+    @again_after_repair
+    def scan(self, progress: Progress) -> None:
+        """Looks for new, changed and removed files."""
+        if self.is_frozen and not self.needs_scan:
+            return
+        progress.begin("Looking for photos")
+        listing = self.list_files(progress)
+        if listing.paths and listing.unreadable and not is_in_reach(self.folder):
+            listing.unreadable["."] = "its drive was unplugged"
+        if reason := listing.unreadable.get("."):
+            raise RankvizError(f"{self.folder} cannot be read: {reason}.")
+        if not listing.paths:
+            raise RankvizError(f"There are no photos in {self.folder}. Choose another folder.")
+        if not self._indexer.take_over(listing):
+            prefix = os.path.join(self.folder, "")
+            self._indexer = Indexer(self.workspace.store, listing, prefix, self.revision + 1)
+        self.workspace.remember_album(self.folder)
+
+    def follow_moves(self, progress: Progress, leaving_out: Container[str]) -> None:
+        """Finds the renamed photos of the last scan again, without indexing any."""
+        self._indexer.recognise_moved(progress, leaving_out)
+
+    @again_after_repair
+    def index(self, view: View, progress: Progress) -> None:
+        """Of the last scan. It commits as it goes, and other threads may take snapshots meanwhile."""
+        if self.needs_scan:
+            self.scan(progress)
+        indexer = self._indexer
+        extractors = self.recipe(view).run(indexer, progress, self._place)
+        if not indexer.is_pruned:
+            self.workspace.marks.of(indexer.catalog)  # they follow each change as it is seen
+            self.workspace.forget_moved(indexer.prune())
+        indexer.remember(extractors)
+
+    def freeze(self, progress: Progress) -> None:
+        """Indexes every view, and follows the folder no further: it can then be shared with visitors."""
+        for view in ("photo", "faces"):
+            self.index(view, progress)
+        self.is_frozen = True
