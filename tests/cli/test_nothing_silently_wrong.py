@@ -194,7 +194,7 @@ def test_repeated_rows_count_once_with_their_mean_in_explore_and_evaluate(album,
     assert labels.summary.count == 40 and labels.ranks[1] == 6.5
     assert labels.notes[0] in dataset.differs
     file.write_text("path,label,split\n0.png,1,train\n6.png,2,train\n./0.png,1,test")
-    for read in (album.labels, lambda file: load_dataset(str(file), album.workspace)):
+    for read in (lambda file: labels_of(album, file), lambda file: load_dataset(str(file), album.workspace)):
         with pytest.raises(RankvizError, match="both train and test"):
             read(file)
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rankviz import Album, Filter
+from rankviz import Album, Filter, Progress
 from rankviz.export import contact_sheet, strip, sweep
 from rankviz.export.scope import Scope
 from rankviz.photos.files import pasted_path
@@ -92,7 +92,7 @@ def test_every_export_says_how_much_of_the_album_is_ranked(album, light, greys, 
     for level in (2, 3):
         paint(greys / f"{level}.png", level)
     album = Album.open(greys, encoder=colours, index=False)
-    album.index()
+    album.source.scan(Progress())
     ranking = in_fours(album.rank(light, only=Filter(mark="not-rejected"), index=False))
     note = (
         "Percentiles are places among 10 of 42 photos (2 not indexed yet, 1 filtered out, 29 under a stack)."

@@ -65,7 +65,7 @@ def test_words_and_outside_examples_go_with_their_album(greys, tmp_path):
     )
     ours, shared = paint(tmp_path / "private.png", 250), paint(tmp_path / "shared.png", 251)
     album.rank(album.axis(low=shared, high=ours, high_text="my secret"), only=Filter(text="another secret"))
-    other.example(shared)
+    other.gatherer.example(shared)
     forget_album(album.workspace, greys)
     assert thumbnails(album.workspace) == 2
     assert not [trace for trace in (b"secret", b"private.png", b"greys") if trace in on_disk(album.workspace)]

@@ -14,6 +14,7 @@ from PIL import Image
 
 from rankviz import Album, Workspace
 from rankviz.store.forgetting import bytes_used, clear_cache, forget_album, stored_albums
+from rankviz.store.pictures import Pictures
 from tests.support.cli import run
 
 ENCODER = """
@@ -111,7 +112,10 @@ def test_axes_answers_and_marks_outlive_the_cache(album, greys, colours):
 
 def test_forgetting_an_album_leaves_no_trace_of_it_and_spares_the_others(album, noise, greys, colours):
     workspace, other = album.workspace, Album.open(noise, encoder=colours)
-    thumbnail, size = other.thumbnail(other.unranked()[0].id), sum(bytes_used(workspace).values())
+    thumbnail, size = (
+        Pictures(workspace.store).thumbnail(other.unranked()[0].id),
+        sum(bytes_used(workspace).values()),
+    )
     unfinished = Album.open(noise, encoder=colours, index=False, exact=True)
     unfinished.index()
     assert [stored.photos for stored in stored_albums(workspace)] == [400, 40]

@@ -108,7 +108,7 @@ def test_stopping_resuming_and_switching_albums(page, colours, tmp_path, monkeyp
     page.do("open", folder=str(tmp_path / "one"))
     go_on.set()
     state = page.settled()
-    assert (state["job"], state["count"]) == (None, 1) and left_behind.missing()
+    assert (state["job"], state["count"]) == (None, 1) and left_behind.source.missing()
 
     page.do("open", folder=str(tmp_path / "many"))
     assert page.settled()["count"] == 200
