@@ -4,6 +4,8 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
+from rankviz.version import __version__ as __version__
+
 # The libraries read these when they are first imported.
 os.environ.update(
     GRADIO_ANALYTICS_ENABLED="False",
@@ -22,8 +24,6 @@ if TYPE_CHECKING:
     from rankviz.ranking.filters import Filter as Filter
     from rankviz.ranking.ranking import Ranking as Ranking
     from rankviz.store.workspace import Workspace as Workspace
-
-__version__ = "0.1.0"
 
 _MODULE_OF = {
     "Album": "album",

@@ -59,3 +59,7 @@ def _stand_in(character: str) -> str:
 def some_of(names: Sequence[str], limit: int = 5) -> str:
     rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

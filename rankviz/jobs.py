@@ -31,7 +31,13 @@ class Status:
 
 
 class Progress:
-    """Written by the work, read by whoever watches it, from any thread."""
+    """Written by the work, read by whoever watches it, from any thread.
+
+    Args:
+        on_change: Called with a `Status` whenever the work advances.
+
+    >>> album.index(Progress(lambda status: print(status.stage, status.done, status.total)))
+    """
 
     def __init__(self, on_change: Callable[[Status], None] | None = None) -> None:
         self._on_change = on_change
@@ -54,6 +60,7 @@ class Progress:
         self._changed()
 
     def cancel(self) -> None:
+        """The work raises `Cancelled` soon after, and keeps what it has finished."""
         self._stop.set()
 
     def check(self) -> None:

@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,8 @@ import rankviz
 from rankviz.evaluation.datasets import make_dataset
 from tests.support.encoders import ColourEncoder
 from tests.support.photos import paint
+
+RELEASES = ["9f958b0"]
 
 # Shrinking a stateful test's failure would take minutes.
 settings.register_profile(
@@ -53,6 +57,18 @@ def clip_workspace(clip_home, monkeypatch):
 @pytest.fixture(scope="session")
 def sample(clip_home):
     return rankviz.Workspace.at(clip_home).sample_album()
+
+
+@pytest.fixture(scope="session", params=RELEASES)
+def release(request, tmp_path_factory):
+    """The whole checkout of each released commit."""
+    folder, root = tmp_path_factory.mktemp("release"), Path(__file__).parents[1]
+    archive = subprocess.run(["git", "-C", root, "archive", "-o", folder / "code.tar", request.param])
+    if archive.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("this checkout lacks the released commit")
+    with tarfile.open(folder / "code.tar") as code:
+        code.extractall(folder, filter="data")
+    return folder
 
 
 @pytest.fixture

@@ -20,6 +20,17 @@ def examples(page):
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch, clip_workspace, capsys):
+    run_examples(page, tmp_path, monkeypatch, capsys)
+
+
+@pytest.mark.parametrize("name", [page.relative_to(ROOT) for page in PAGES], ids=str)
+def test_the_released_examples_still_run(name, release, tmp_path, monkeypatch, clip_workspace, capsys):
+    """Where today's page has the same ones, the test above has run them."""
+    if (release / name).exists() and examples(release / name) != examples(ROOT / name):
+        run_examples(release / name, tmp_path, monkeypatch, capsys)
+
+
+def run_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     if "rankviz sample photos" not in page.read_text(encoding="utf-8"):
         write_sample_album(tmp_path / "photos")

@@ -12,7 +12,7 @@ from rankviz.axes.evidence import Ends, Evidence, Start, View, swapped_ends
 from rankviz.axes.head import Head
 from rankviz.axes.naming import Balance
 from rankviz.errors import RankvizError, printable
-from rankviz.export.destination import opened
+from rankviz.photos.destination import opened
 
 FORMAT = 1
 MAX_BYTES = 50_000_000
@@ -43,6 +43,8 @@ class Trust:
 
 @dataclass(frozen=True, eq=False)
 class Axis:
+    """A direction in an encoder's space, with its evidence. `Album.axis` makes one; it never changes."""
+
     encoder: str
     vector: np.ndarray = field(repr=False)
     evidence: Evidence = field(default_factory=Evidence, repr=False)
@@ -77,6 +79,7 @@ class Axis:
 
     @property
     def trust(self) -> Trust:
+        """How many recent answers it foresaw, and how well it ordered labels that it had not seen."""
         checks = [answer.foreseen for answer in self.evidence.answers if answer.foreseen is not None]
         checks = checks[-_RECENT_ANSWERS:]
         labels, start, outweighed = self.evidence.labels, self.evidence.start, self.balance.outweighed
@@ -153,11 +156,26 @@ class Axis:
             raise RankvizError("That axis file is damaged: its labels do not match its photos.")
 
     def save(self, file: str | os.PathLike[str]) -> None:
+        """Writes it as JSON, to pass on. The file holds no pixels and names no folder.
+
+        Args:
+            file: It is replaced if it exists.
+
+        >>> album.axis("quality").save("quality.json")
+        """
         with opened(file) as stream:
             stream.write(self.to_json())
 
     @staticmethod
     def load(file: str | os.PathLike[str]) -> "Axis":
+        """Reads an axis.
+
+        Args:
+            file: One that `save` or the app wrote.
+
+        >>> album.axis("quality").save("quality.json")
+        >>> album.rank(Axis.load("quality.json"))
+        """
         with open(file, "rb") as stream:
             return Axis.from_json(stream.read(MAX_BYTES + 1))
 

@@ -11,8 +11,7 @@ import typer
 from rankviz.cli.albums import report_skipped
 from rankviz.cli.exports import Exports
 from rankviz.cli.terminal import EncoderName, Exact, Folder, Overwrite, Ray, progress_on_stderr, say
-from rankviz.errors import RankvizError, some_of
-from rankviz.export.scope import counted
+from rankviz.errors import RankvizError, counted, some_of
 
 app = typer.Typer()
 Range = tuple[float, float]

@@ -12,8 +12,8 @@ from typing import Annotated
 import typer
 
 from rankviz.errors import RankvizError, printable
-from rankviz.export.destination import refuse_photo
 from rankviz.jobs import Progress, Status
+from rankviz.photos.destination import refuse_photo
 
 Folder = Annotated[str, typer.Argument(metavar="FOLDER", help="The photos; subfolders are included.")]
 EncoderName = Annotated[

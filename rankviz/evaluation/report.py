@@ -16,8 +16,8 @@ from rankviz.evaluation.rendering import html_section, latex_table
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.sections import Chart, Figure, Section, Table, chart, plain, titled
 from rankviz.evaluation.studies.rankability import published_srcc
-from rankviz.export.destination import format_of, opened
 from rankviz.export.table import cell_as_text
+from rankviz.photos.destination import format_of, opened
 from rankviz.store.index import Store
 
 _METRICS = "srcc mae ordinality srcc_low srcc_high kendall mae_argmax accuracy accuracy_argmax".split()  # noqa: SIM905

@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rankviz import __version__
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Start
 from rankviz.axes.labels import summarise_labels
@@ -22,6 +21,7 @@ from rankviz.evaluation.metrics import bootstrap_interval, measure, similarities
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.task import Fitted, Labelled, Photos, Task
 from rankviz.jobs import Progress
+from rankviz.version import __version__
 
 _LIBRARIES = ("torch", "open_clip_torch", "timm", "numpy", "scipy", "pillow")
 

@@ -8,13 +8,13 @@ from typing import IO
 
 from PIL import Image, ImageDraw
 
-from rankviz.errors import RankvizError, printable
-from rankviz.export.destination import Destination, format_of, opened
+from rankviz.errors import RankvizError, counted, printable
 from rankviz.export.lettering import shortened, size_to_fit, width_of, write
-from rankviz.export.scope import WHOLE_ALBUM, Scope, counted
+from rankviz.export.scope import WHOLE_ALBUM, Scope
 from rankviz.export.shot import Outcome, Shot
 from rankviz.export.strip import FAINT, INK, TILE, WELL, ordinal, picture_format, save_marked
 from rankviz.jobs import Progress
+from rankviz.photos.destination import Destination, format_of, opened
 
 MOST_IN_ONE_PICTURE = 500
 _PAGE, _PAGE_POINTS, _PAGE_COLUMNS, _PAGE_ROWS = (1654, 2339), (595, 842), 6, 7  # A4 at 200 dots an inch

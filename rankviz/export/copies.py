@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO
 
 from rankviz.errors import RankvizError, printable
-from rankviz.export.destination import opened
 from rankviz.export.embedded import with_embedded_rating
 from rankviz.export.ratings import Rating
 from rankviz.export.scope import WHOLE_ALBUM, Scope
@@ -19,6 +18,7 @@ from rankviz.export.shot import Outcome, Shot
 from rankviz.export.sidecars import Ratings, SidecarFinder, reason_of, seed_packet, sidecar_bases
 from rankviz.export.xmp_edit import with_our_rating
 from rankviz.jobs import Progress
+from rankviz.photos.destination import opened
 from rankviz.photos.files import stem_of
 from rankviz.photos.xmp import UnreadableXmp
 from rankviz.reading import plain_file

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from rankviz.errors import counted
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -49,7 +51,3 @@ class Scope:
 
 
 WHOLE_ALBUM = Scope()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -10,11 +10,11 @@ from typing import Literal
 
 import xxhash
 
-from rankviz.export.destination import opened
 from rankviz.export.ratings import Found, Rating, decide, in_force, in_photo, in_sidecar
 from rankviz.export.shot import Outcome, Shot
 from rankviz.export.xmp_edit import with_our_rating, with_rating
 from rankviz.jobs import Progress
+from rankviz.photos.destination import opened
 from rankviz.photos.files import PHOTO_SUFFIXES, RAW_SUFFIXES, SidecarIndex, stem_of, suffix_of
 from rankviz.photos.xmp import UnreadableXmp, read_packet
 

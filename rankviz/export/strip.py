@@ -7,9 +7,9 @@ from typing import IO, Any
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from rankviz.errors import RankvizError, printable
-from rankviz.export.destination import Destination, format_of, opened
 from rankviz.export.lettering import shortened, size_to_fit, width_of, write
 from rankviz.export.scope import WHOLE_ALBUM, Scope
+from rankviz.photos.destination import Destination, format_of, opened
 from rankviz.photos.files import OUR_EXPORT
 
 TILE = 224
@@ -31,6 +31,14 @@ class Strip:
         return Sheet([self]).image()
 
     def save(self, file: Destination, format: str | None = None) -> None:
+        """Writes the picture.
+
+        Args:
+            file: A path, or a stream that is open for writing bytes.
+            format: "png", "jpg" or "pdf"; by default the file's suffix.
+
+        >>> ranking.strip().save("strip.pdf")
+        """
         Sheet([self]).save(file, format)
 
 

@@ -6,12 +6,12 @@ from PIL import Image, ImageDraw
 
 from rankviz.errors import RankvizError, printable
 from rankviz.export.contact_sheet import fitted_picture
-from rankviz.export.destination import Destination, format_of, opened
 from rankviz.export.lettering import shortened, write
 from rankviz.export.scope import WHOLE_ALBUM, Scope
 from rankviz.export.shot import Outcome, Shot
 from rankviz.export.strip import FAINT, HIGH, INK, LOW, ordinal, save_marked
 from rankviz.jobs import Progress
+from rankviz.photos.destination import Destination, format_of, opened
 
 MOST_FRAMES = 120
 _WIDTH, _HEIGHT, _FOOT, _MARGIN = 512, 384, 72, 20

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
-from rankviz import __version__
 from rankviz.store.index import Failure, Indexed, Key, Output
+from rankviz.version import __version__
 
 if TYPE_CHECKING:
     from PIL import Image

@@ -13,12 +13,11 @@ from typing import IO, TYPE_CHECKING, Literal
 import numpy as np
 
 from rankviz.axes.order import evenly_spaced
-from rankviz.errors import RankvizError
-from rankviz.export.destination import Destination, opened
-from rankviz.export.scope import counted
+from rankviz.errors import RankvizError, counted
 from rankviz.export.shot import KEPT_STARS, Outcome, Shot
 from rankviz.export.table import write_order
 from rankviz.jobs import Progress
+from rankviz.photos.destination import Destination, opened
 from rankviz.photos.files import pasted_path
 from rankviz.ranking.ordering import Ordering
 from rankviz.store.pictures import Pictures

@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rankviz.errors import RankvizError, Repaired, again_after_repair, some_of
-from rankviz.export.scope import counted
+from rankviz.errors import RankvizError, Repaired, again_after_repair, counted, some_of
 from rankviz.photos.files import is_in_reach, pasted_path
 from rankviz.store.pruning import deleted, follow_moves
 from rankviz.store.scratch import bytes_under, remove_abandoned, scratch_folders

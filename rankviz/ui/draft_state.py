@@ -5,8 +5,7 @@ from typing import Any
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Example
 from rankviz.axes.presets import PRESETS, Preset
-from rankviz.errors import printable
-from rankviz.export.scope import counted
+from rankviz.errors import counted, printable
 from rankviz.ui.session import Session
 
 Json = dict[str, Any]

@@ -2,18 +2,18 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
-import tarfile
-from pathlib import Path
 
 import pytest
 
 from rankviz import Album, Axis
+from rankviz.indexing.extractors.embedding import Embedding
+from rankviz.indexing.extractors.faces import FaceDetector
 from tests.support.page import Page
 from tests.support.photos import write_photo
 
-RELEASES = ["9f958b0"]
 USE = """
 import json, sys, rankviz
 from conftest import ColourEncoder
@@ -37,17 +37,29 @@ session.adopt(Draft(axis))
 session.set_sheet([Pinned(axis)])
 print(json.dumps(album.rank(axis).paths))
 """
+USE_THE_REAL_MODEL = """
+import json, sys, rankviz
+assert rankviz.__file__.startswith(sys.path[0])
+album = rankviz.Album.open(sys.argv[1])
+rankings = [album.rank(name) for name in ("quality", "age")]
+print(json.dumps([[ranking.paths, ranking.scores.tolist()] for ranking in rankings]))
+"""
 
 
-@pytest.fixture(scope="session", params=RELEASES)
-def release(request, tmp_path_factory):
-    folder, root = tmp_path_factory.mktemp("release"), Path(__file__).parents[2]
-    archive = subprocess.run(["git", "-C", root, "archive", "-o", folder / "code.tar", request.param])
-    if archive.returncode:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("this checkout lacks the released commit")
-    with tarfile.open(folder / "code.tar") as code:
-        code.extractall(folder, filter="data")
-    return folder
+def test_a_released_index_of_photos_and_faces_is_not_read_again(release, sample, tmp_path, monkeypatch):
+    (folder := tmp_path / "photos").mkdir()
+    for name in ("astronaut-01.jpg", "astronaut-02.jpg", "coffee-01.jpg"):
+        shutil.copy(sample / name, folder)
+    (folder / "broken.jpg").write_bytes(b"no photo")
+    (release / "use.py").write_text(USE_THE_REAL_MODEL)
+    before = json.loads(subprocess.check_output([sys.executable, release / "use.py", folder]))
+
+    monkeypatch.setattr(Embedding, "extract", lambda *_: pytest.fail("embedded again"))
+    monkeypatch.setattr(FaceDetector, "extract", lambda *_: pytest.fail("searched again"))
+    album = Album.open(folder)
+    rankings = [album.rank(name) for name in ("quality", "age")]
+    assert [[ranking.paths, ranking.scores.tolist()] for ranking in rankings] == before
+    assert len(rankings[1].strip().tiles) == 2 and list(album.skipped) == ["broken.jpg"]
 
 
 def test_a_released_home_opens_whole_with_nothing_embedded_again(release, greys, colours, tmp_path):
