@@ -1,6 +1,8 @@
 // The sweep's eyes. Loaded before the page's own scripts; it watches, and operates no control.
 
-window.sweep = (() => {
+/** @typedef {HTMLInputElement & HTMLOptionElement} Control Any kind, of which these have the most to read. */
+
+Reflect.set(window, "sweep", (() => {
   const CONTROLS = "button, a[href], input, textarea, option, summary, [contenteditable], [role=button], [role=slider], [tabindex='0']";
   const BOXES = "textarea, input:not([type=checkbox], [type=radio], [type=range], [type=file], [type=hidden])";
   // A longer run of alike controls is a list that one function drew, and its first two stand for it.
@@ -8,6 +10,22 @@ window.sweep = (() => {
   const LONGEST_MENU = 6;
   // Timers up to this long are pauses before work. Longer ones poll, or take a message away.
   const LONGEST_PAUSE_MS = 500;
+
+  const clickable = new WeakSet();
+  const { addEventListener } = EventTarget.prototype;
+  /** @type {typeof addEventListener} */
+  EventTarget.prototype.addEventListener = function (type, listener, options) {
+    if (type === "click" && options !== true) clickable.add(this);
+    addEventListener.call(this, type, listener, options);
+  };
+
+  /**
+   * The grid listens for its tiles.
+   * @param {HTMLElement} node
+   */
+  function takesClicks(node) {
+    return node.matches(".tile") || (node.id !== "grid" && (clickable.has(node) || Boolean(node.onclick)));
+  }
 
   const pending = new Set();
   const { fetch, setTimeout, clearTimeout } = window;
@@ -19,19 +37,32 @@ window.sweep = (() => {
     return reply;
   };
   window.setTimeout = (run, delay = 0, ...rest) => {
-    const timer = setTimeout(() => (pending.delete(timer), run(...rest)), delay);
+    const timer = setTimeout(() => {
+      pending.delete(timer);
+      if (typeof run === "function") run(...rest);
+    }, delay);
     if (delay <= LONGEST_PAUSE_MS) pending.add(timer);
     return timer;
   };
-  window.clearTimeout = (timer) => (pending.delete(timer), clearTimeout(timer));
+  window.clearTimeout = (timer) => {
+    pending.delete(timer);
+    clearTimeout(timer);
+  };
 
   let refusals = 0;
   document.addEventListener("invalid", () => refusals++, true);
 
-  const all = (selector) => [...document.querySelectorAll(selector)];
+  /** @param {string} selector */
+  const all = (selector) => /** @type {Control[]} */ ([...document.querySelectorAll(selector)]);
+  /** @param {Element} node */
   const shows = (node) => node.checkVisibility({ visibilityProperty: true });
 
+  /**
+   * @param {Element | null} node
+   * @returns {string}
+   */
   function selectorOf(node) {
+    if (!node) return ":root";
     if (node.id) return `#${CSS.escape(node.id)}`;
     if (node.role === "tab") return "[role=tab]";
     const name = node.getAttribute("name");
@@ -39,6 +70,7 @@ window.sweep = (() => {
     return `${selectorOf(node.parentElement)} > ${node.localName}${detail}`;
   }
 
+  /** @param {Control} node */
   function locate(node) {
     const selector = selectorOf(node);
     const alike = all(selector);
@@ -47,6 +79,7 @@ window.sweep = (() => {
     return { selector, sampled, address: `${selector} >> nth=${index}` };
   }
 
+  /** @param {Control} node */
   function kindOf(node) {
     if (node.matches(BOXES)) return "box";
     if (node.matches("option")) return "option";
@@ -55,12 +88,14 @@ window.sweep = (() => {
     return node.form && node.type === "submit" ? "submit" : "button";
   }
 
+  /** @param {Control} node */
   function describe(node) {
-    const holder = node.closest("select") ?? node;
+    const holder = /** @type {Control} */ (node.closest("select") ?? node);
     const modal = all(":modal").at(-1);
     const disabled = node.hidden || node.matches(":disabled") || holder.closest("[inert], :disabled, [aria-disabled=true]");
+    if (disabled || !shows(holder) || (modal && !modal.contains(node))) return null;
     const { address, sampled } = locate(node);
-    if (!sampled || disabled || !shows(holder) || (modal && !modal.contains(node))) return null;
+    if (!sampled) return null;
     return {
       address,
       target: locate(holder).address,
@@ -79,7 +114,7 @@ window.sweep = (() => {
   let tabbing = false;
   document.addEventListener("keydown", (event) => (tabbing = event.key === "Tab"), true);
   document.addEventListener("pointerdown", () => (tabbing = false), true);
-  document.addEventListener("focusin", ({ target }) => tabbing && tabStops.add(locate(target).address), true);
+  document.addEventListener("focusin", ({ target }) => tabbing && tabStops.add(locate(/** @type {Control} */ (target)).address), true);
 
   let lastClick = 0;
   window.addEventListener("click", () => (lastClick = performance.now()), true);
@@ -87,10 +122,13 @@ window.sweep = (() => {
   const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
   return {
-    /** What can be used now, and every dialog and text box that exists, in sight or not. */
+    /**
+     * What can be used now, and every dialog and text box that exists, in sight or not.
+     * @param {string} within
+     */
     look(within) {
       const parts = all(":is(#rv, #ev) :not(svg *), [role=tab]");
-      const controls = parts.filter((node) => node.closest(within) && (node.matches(CONTROLS) || node.onclick));
+      const controls = parts.filter((node) => node.closest(within) && (node.matches(CONTROLS) || takesClicks(node)));
       return {
         controls: controls.map(describe).filter(Boolean),
         existing: parts.filter((node) => node.matches(`dialog, ${BOXES}`)).map(locate).filter(({ sampled }) => sampled).map(({ address }) => address),
@@ -98,9 +136,10 @@ window.sweep = (() => {
       };
     },
 
-    /** The page takes a click that comes any sooner for half of a double click. */
+    /** Where photos are judged, the page takes a click that comes any sooner for half of a double click. */
     async glance() {
-      const { GLANCE_MS } = await import("/rv/explore/static/pacing.js");
+      if (!all(":is(#viewer, #refine-dialog)[open]").length) return;
+      const { GLANCE_MS } = await import(`${location.origin}/rv/explore/static/pacing.js`);
       while (performance.now() <= lastClick + GLANCE_MS) await frame();
     },
 
@@ -117,7 +156,9 @@ window.sweep = (() => {
     },
 
     /** A message that is left up would time out during the next gesture, and pass for its effect. */
-    dropMessages: () => all(".toast:popover-open").forEach((toast) => toast.hidePopover()),
+    dropMessages() {
+      for (const toast of all(".toast:popover-open")) toast.hidePopover();
+    },
 
     /** Resolves, once the page has nothing in hand, to whether it shows a job in progress. */
     async rest() {
@@ -125,4 +166,4 @@ window.sweep = (() => {
       return all("progress").some(shows);
     },
   };
-})();
+})());

@@ -5,6 +5,7 @@ import { dropErrorToast, el, toast } from "./dom.js";
 const KEPT_MS = 60_000;
 const underWay = new Set();
 
+/** @param {string} address */
 async function save(address) {
   const response = await fetch(address).catch(() => {
     throw new Error("rankviz is not answering. Is it still running?");
@@ -13,7 +14,7 @@ async function save(address) {
     const body = await response.json().catch(() => ({}));
     throw new Error(body.error ?? `The download failed (${response.status}).`);
   }
-  const name = response.headers.get("Content-Disposition").split("''")[1];
+  const name = response.headers.get("Content-Disposition")?.split("''")[1] ?? "";
   const href = URL.createObjectURL(await response.blob());
   el("a", { href, download: decodeURIComponent(name) }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
@@ -22,7 +23,8 @@ async function save(address) {
 export function startDownloads() {
   document.addEventListener("click", async (event) => {
     // A streamed file is already made, and may be too large to hold in memory.
-    const address = event.target.closest(":is(#rv, #ev) a[download]:not([data-streamed])")?.href;
+    const link = event.target instanceof Element && event.target.closest(":is(#rv, #ev) a[download]:not([data-streamed])");
+    const address = link instanceof HTMLAnchorElement && link.href;
     if (!address) return;
     event.preventDefault();
     if (underWay.has(address)) return;

@@ -3,20 +3,25 @@
 import { el } from "./dom.js";
 
 export class HeldPictures {
+  /** @type {Map<string, HTMLImageElement>} */
   #images = new Map();
   #most;
 
+  /** @param {number} most */
   constructor(most) {
     this.#most = most;
   }
 
-  /** Returns the address, and lets go of the picture that has waited longest. */
+  /**
+   * Returns the address, and lets go of the picture that has waited longest.
+   * @param {string} src
+   */
   hold(src) {
     const images = this.#images;
     const image = images.get(src) ?? el("img", { src, onerror: () => images.delete(src) });
     images.delete(src);
     images.set(src, image);
-    if (images.size > this.#most) images.delete(images.keys().next().value);
+    if (images.size > this.#most) images.delete(images.keys().next().value ?? "");
     return src;
   }
 

@@ -2,6 +2,7 @@
 
 import { el, toast } from "./dom.js";
 
+/** @type {Promise<Window["Plotly"]> | null} */
 let library = null;
 
 export function loadPlotly() {

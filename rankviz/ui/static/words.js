@@ -2,14 +2,22 @@
 
 import { state } from "./server.js";
 
+/** @param {number} value */
 export const number = (value) => Math.round(value).toLocaleString("en");
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+/** @type {Record<string, string>} */
 const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
 const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
 
+/** @param {number} value */
 export const ordinal = (value) => number(value) + SUFFIXES[ordinals.select(Math.round(value))];
-export const partlySorted = () => state.album.sorted < state.album.photos;
+export const partlySorted = () => state.album !== null && state.album.sorted < state.album.photos;
 
 /** The photos that a percentile is a place among. */
 export function scope() {
@@ -18,17 +26,22 @@ export function scope() {
   return state.faceless ? `the ${counted(state.count, "photo")} with a face` : "this album";
 }
 
+/** @param {number} percentile */
 export const place = (percentile) => `${ordinal(percentile)} percentile of ${scope()}`;
 
 const estimates = new Intl.NumberFormat("en", { maximumSignificantDigits: 2, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+
+/** @param {number} value */
 export const estimate = (value) => `≈${estimates.format(value)}`;
 
+/** @param {number} seconds */
 export function duration(seconds) {
   if (seconds < 60) return `${Math.ceil(seconds)} s`;
   const minutes = Math.round(seconds / 60);
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** @param {JobStatus} status */
 export function describe({ stage, done, total, unit, rate, seconds_left }) {
   const parts = [stage];
   if (total) parts.push(`${number(done)} of ${number(total)} ${unit}`);

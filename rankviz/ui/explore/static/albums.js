@@ -1,6 +1,6 @@
 // Opening an album: by path, by browsing, from the recent ones, from dropped photos, or the sample.
 
-import { $, chooseFiles, el, icon, toast } from "../../static/dom.js";
+import { $, chooseFiles, el, exploreRoot, icon, toast } from "../../static/dom.js";
 import { acceptDrops } from "./drag.js";
 import { copyDropped, startDropped } from "./dropped.js";
 import { act, ask, watch } from "../../static/server.js";
@@ -9,6 +9,10 @@ import { counted, number, partlySorted } from "../../static/words.js";
 export const PHOTO_TYPES = "image/*,.heic,.heif";
 const SKIPPED_LISTED = 500;
 
+/**
+ * @param {string} action
+ * @param {object} [body]
+ */
 async function open(action, body) {
   $("#opener").inert = true;
   const opened = await act(action, body);
@@ -16,19 +20,22 @@ async function open(action, body) {
   if (opened) $("#album-dialog").close();
 }
 
+/** @param {File[]} files */
 async function openDropped(files) {
   if (!files.length) return toast("There are no files in what was dropped.");
   const { drop, reasons } = await copyDropped(files);
   if (drop) await open("open_drop", { drop });
   else if (reasons.length) {
     const listed = reasons.slice(0, SKIPPED_LISTED).map(([name, reason]) => ({ name, reason }));
-    drawSkipped({ files: listed, more: reasons.length - listed.length });
+    drawSkipped({ files: listed, more: reasons.length - listed.length, videos: 0 });
   } else toast("No album was opened: the photos did not all arrive.", { error: true });
 }
 
+/** @param {string} path */
 async function browse(path) {
   const listing = await ask("folders", { path });
   if (!listing) return;
+  /** @type {(symbol: string, name: string, target: string) => HTMLElement} */
   const entry = (symbol, name, target) =>
     el("button", { className: "quiet", onclick: () => browse(target) }, icon(symbol), el("span", {}, name));
   const list = $("#folders");
@@ -39,9 +46,10 @@ async function browse(path) {
   );
   $("#folder").value = listing.path;
   showFolders(true);
-  if (hadFocus) list.firstChild?.focus();
+  if (hadFocus) list.querySelector("button")?.focus();
 }
 
+/** @param {boolean} shown */
 function showFolders(shown) {
   $("#folders").hidden = !shown;
   $("#browse").setAttribute("aria-expanded", shown);
@@ -53,9 +61,10 @@ function clearOpener() {
   for (const list of ["#folders", "#skipped"]) $(list).replaceChildren();
 }
 
+/** @param {State} state */
 function drawAlbum({ album, notice }) {
   $("#welcome-notice").textContent = notice ?? "";
-  $("#explore").parentElement.dataset.screen = album ? "explore" : "welcome";
+  exploreRoot().dataset.screen = album ? "explore" : "welcome";
   const home = $(album ? "#album-dialog" : "#welcome");
   if ($("#opener").parentElement !== home) home.append($("#opener"));
   $("#album-button").hidden = !album;
@@ -66,6 +75,7 @@ function drawAlbum({ album, notice }) {
   $("#show-skipped").textContent = `${counted(album.skipped + album.videos, "file")} skipped`;
 }
 
+/** @param {State} state */
 function drawEncoder({ encoder }) {
   $("#encoder").hidden = !encoder.shown;
   $("#encoder-name").textContent = encoder.name;
@@ -73,6 +83,7 @@ function drawEncoder({ encoder }) {
   $("#encoder-back").textContent = `Back to ${encoder.usual}`;
 }
 
+/** @param {State} state */
 function drawHosted({ hosted }) {
   $("#hosted-note").textContent = hosted?.note ?? "";
   $("#open-form").hidden = $("#show-storage").hidden = Boolean(hosted);
@@ -81,6 +92,7 @@ function drawHosted({ hosted }) {
   $("#open-sample span").textContent = "the photos that every visitor sees";
 }
 
+/** @param {State} state */
 function drawRecent({ recent, hosted }) {
   $("#recent-block").hidden = !recent.length || Boolean(hosted);
   $("#recent").replaceChildren(
@@ -91,6 +103,7 @@ function drawRecent({ recent, hosted }) {
   );
 }
 
+/** @param {Skipped | null} skipped */
 function drawSkipped(skipped) {
   if (!skipped) return;
   $("#skipped").replaceChildren(
@@ -102,17 +115,17 @@ function drawSkipped(skipped) {
 }
 
 export function startAlbums() {
-  $("#encoder-back").onclick = () => act("use_usual_encoder");
+  $("#encoder-back").addEventListener("click", () => act("use_usual_encoder"));
   watch(({ encoder }) => encoder, drawEncoder);
-  $("#open-form").onsubmit = (event) => {
+  $("#open-form").addEventListener("submit", (event) => {
     event.preventDefault();
     open("open", { folder: $("#folder").value });
-  };
-  $("#browse").onclick = () => ($("#folders").hidden ? browse($("#folder").value) : showFolders(false));
-  $("#open-sample").onclick = () => open("open_sample");
-  $("#choose-photos").onclick = () => chooseFiles({ accept: `${PHOTO_TYPES},.xmp`, multiple: true }, openDropped);
-  $("#album-button").onclick = () => $("#album-dialog").showModal();
-  $("#show-skipped").onclick = async () => drawSkipped(await ask("skipped"));
+  });
+  $("#browse").addEventListener("click", () => ($("#folders").hidden ? browse($("#folder").value) : showFolders(false)));
+  $("#open-sample").addEventListener("click", () => open("open_sample"));
+  $("#choose-photos").addEventListener("click", () => chooseFiles({ accept: `${PHOTO_TYPES},.xmp`, multiple: true }, openDropped));
+  $("#album-button").addEventListener("click", () => $("#album-dialog").showModal());
+  $("#show-skipped").addEventListener("click", async () => drawSkipped(await ask("skipped")));
   acceptDrops($("#opener"), { onFiles: openDropped });
   watch(({ album, notice }) => [album, notice], drawAlbum);
   watch((state) => state.hosted ?? null, drawHosted);

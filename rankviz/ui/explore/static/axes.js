@@ -3,6 +3,17 @@
 import { $, chooseFiles, el, icon, iconButton, toast } from "../../static/dom.js";
 import { act, state, upload, url, watch } from "../../static/server.js";
 
+/** @returns {string[][]} the value and the text of every axis that a list can offer */
+export function axisChoices() {
+  return [
+    ["draft:", `This axis: ${state.draft.name}`],
+    ...state.sheet.map(({ name }, index) => [`sheet:${index}`, `Sheet: ${name}`]),
+    ...state.saved.map((name) => [`saved:${name}`, `Saved: ${name}`]),
+    ...(state.encoder.has_text ? state.presets : []).map(({ name, title }) => [`preset:${name}`, `Preset: ${title}`]),
+  ];
+}
+
+/** @param {State} state */
 function drawPresets({ presets, draft, encoder }) {
   if (!$("#presets").children.length) {
     $("#presets").append(...presets.map(({ name, title }) => el("button", { className: "chip", onclick: () => act("use_preset", { name }) }, title)));
@@ -13,6 +24,7 @@ function drawPresets({ presets, draft, encoder }) {
   });
 }
 
+/** @param {string} name */
 function savedRow(name) {
   const use = async () => (await act("use_saved", { name })) && $("#saved-dialog").close();
   const remove = () => confirm(`Delete the axis “${name}”? This cannot be undone.`) && act("delete_saved", { name });
@@ -22,12 +34,14 @@ function savedRow(name) {
     iconButton("close", `Delete ${name}`, remove));
 }
 
+/** @param {State} state */
 function drawSaved({ saved }) {
-  $("#saved-count").textContent = saved.length || "";
+  $("#saved-count").textContent = String(saved.length || "");
   const nothing = el("p", { className: "muted" }, "Nothing yet. Sort an album, then choose “Save axis”.");
   $("#saved").replaceChildren(...(saved.length ? saved.map(savedRow) : [nothing]));
 }
 
+/** @param {string} name */
 const loosely = (name) => name.trim().replace(/\s+/g, " ").toLowerCase();
 const nameIsTaken = () => state.saved.map(loosely).includes(loosely($("#save-name").value));
 
@@ -44,6 +58,7 @@ function askForName() {
   $("#save-name").select();
 }
 
+/** @param {boolean} overwrite */
 async function save(overwrite) {
   if (!(await act("save", { name: $("#save-name").value, overwrite }))) return;
   $("#save-dialog").close();
@@ -51,17 +66,17 @@ async function save(overwrite) {
 }
 
 export function startAxes() {
-  $("#save").onclick = askForName;
-  $("#save-name").oninput = warnOfReplacing;
-  $("#save-form").onsubmit = (event) => {
+  $("#save").addEventListener("click", askForName);
+  $("#save-name").addEventListener("input", warnOfReplacing);
+  $("#save-form").addEventListener("submit", (event) => {
     event.preventDefault();
     save(false);
-  };
-  $("#save-replace").onclick = () => save(true);
-  $("#show-saved").onclick = () => $("#saved-dialog").showModal();
-  $("#import-axis").onclick = () =>
-    chooseFiles({ accept: ".json" }, async ([file]) => (await upload("axis", file)) && $("#saved-dialog").close());
-  $("#choose-labels").onclick = () => chooseFiles({ accept: ".csv,.tsv,.txt" }, ([file]) => upload("labels", file));
+  });
+  $("#save-replace").addEventListener("click", () => save(true));
+  $("#show-saved").addEventListener("click", () => $("#saved-dialog").showModal());
+  $("#import-axis").addEventListener("click", () =>
+    chooseFiles({ accept: ".json" }, async ([file]) => (await upload("axis", file)) && $("#saved-dialog").close()));
+  $("#choose-labels").addEventListener("click", () => chooseFiles({ accept: ".csv,.tsv,.txt" }, ([file]) => upload("labels", file)));
   watch(({ draft, encoder }) => [draft.preset, encoder], drawPresets);
   watch(({ saved }) => saved, drawSaved);
 }

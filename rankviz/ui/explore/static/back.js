@@ -13,8 +13,8 @@ function addEntry() {
 function goBack() {
   if (history.state !== "under dialog") return;
   const open = $$("dialog[open]");
-  if (open.length) open.forEach((dialog) => dialog.close());
-  else history.back();
+  for (const dialog of open) dialog.close();
+  if (!open.length) history.back();
 }
 
 export function startBack() {

@@ -1,8 +1,8 @@
 // The score distribution, and two axes against each other. The figures come from the server.
 
 import { $, clamp } from "../../static/dom.js";
-import { goTo } from "./grid.js";
-import { showPanel } from "./panels.js";
+import { axisChoices } from "./axes.js";
+import { showInOrder } from "./panels.js";
 import { loadPlotly } from "../../static/plotly.js";
 import { act, ask, state, thumbnailUrl, watch } from "../../static/server.js";
 import { openViewer } from "./viewer.js";
@@ -11,23 +11,35 @@ import { ordinal } from "../../static/words.js";
 const PREVIEW_GAP = 14;
 let latest = 0;
 
+/** @typedef {PlotPoint<[id: string, file: string, name: string, face: number | null]>} PhotoPoint */
+
+/**
+ * @param {HTMLElement} node
+ * @param {Figure} figure
+ * @param {Record<string, (point: PlotPoint<never>, event: MouseEvent) => unknown>} handlers
+ */
 async function plot(node, { data, layout }, handlers) {
   const Plotly = await loadPlotly();
+  /** @param {string} name */
   const colour = (name) => getComputedStyle(node).getPropertyValue(name);
   layout.font = { color: colour("--muted"), family: "system-ui, sans-serif" };
   for (const axis of [layout.xaxis, layout.yaxis]) axis.gridcolor = colour("--well");
-  await Plotly.react(node, data, layout, { displayModeBar: false, responsive: true });
+  const drawn = await Plotly.react(node, data, layout, { displayModeBar: false, responsive: true });
   for (const [name, handler] of Object.entries(handlers)) {
-    node.removeAllListeners(`plotly_${name}`);
-    node.on(`plotly_${name}`, ({ points, event }) => handler(points[0], event));
+    drawn.removeAllListeners(`plotly_${name}`);
+    drawn.on(`plotly_${name}`, ({ points, event }) => handler(points[0], event));
   }
 }
 
+/** @param {PlotPoint<number>} bar */
 function showBar({ customdata: position }) {
-  showPanel("order");
-  goTo(position, { mark: true });
+  showInOrder(position);
 }
 
+/**
+ * @param {PhotoPoint} point
+ * @param {MouseEvent} event
+ */
 function previewPoint({ customdata: [id, , name, face], x, y }, { clientX, clientY }) {
   const preview = $("#point-preview");
   $("#point-preview img").src = thumbnailUrl({ id, face });
@@ -42,25 +54,20 @@ function hidePreview() {
   $("#point-preview").hidden = true;
 }
 
+/** @param {PhotoPoint} point */
 async function openPoint({ customdata: [id, file, name] }) {
   hidePreview();
   const found = await ask("position", { file });
   openViewer({ id, file, name, position: null, percentile: null, estimate: null, face: null, ...found });
 }
 
-export function axisChoices() {
-  return [
-    ["draft:", `This axis: ${state.draft.name}`],
-    ...state.sheet.map(({ name }, index) => [`sheet:${index}`, `Sheet: ${name}`]),
-    ...state.saved.map((name) => [`saved:${name}`, `Saved: ${name}`]),
-    ...(state.encoder.has_text ? state.presets : []).map(({ name, title }) => [`preset:${name}`, `Preset: ${title}`]),
-  ];
-}
-
-/** One that the album is indexed for already, and that is not the axis in force. */
+/**
+ * One that the album is indexed for already, and that is not the axis in force.
+ * @param {string[][]} options
+ */
 function firstToCompare(options) {
   const preset = state.draft.preset === "quality" ? "preset:aesthetics" : "preset:quality";
-  return (options.find(([value]) => value === preset) ?? options.at(-1))[0];
+  return (options.find(([value]) => value === preset) ?? options[options.length - 1])[0];
 }
 
 function offerAxes() {
@@ -72,7 +79,7 @@ function offerAxes() {
   });
 }
 
-export async function drawCharts() {
+async function drawCharts() {
   if ($("#charts").hidden) return;
   $("#charts-empty").hidden = state.ranked;
   if (!state.ranked) return;
@@ -94,5 +101,6 @@ export function startCharts() {
   for (const select of [$("#compare-x"), $("#compare-y")]) {
     select.addEventListener("change", () => act("chart", { x: $("#compare-x").value, y: $("#compare-y").value }).then(drawCharts));
   }
-  watch(({ order, saved, sheet, job }) => [order, saved, sheet.length, job?.running], drawCharts);
+  $('[data-panel="charts"]').addEventListener("click", drawCharts);
+  watch(({ order, ranked, saved, sheet, job }) => [order, ranked, saved, sheet.length, job?.running], drawCharts);
 }

@@ -1,23 +1,36 @@
 // Dragging photos within the page, and dropping files or folders from outside it.
 
-import { $, toast } from "../../static/dom.js";
+import { $, exploreRoot, toast } from "../../static/dom.js";
 
+/** @type {Photo | null | undefined} */
 let carried = null;
 
+/**
+ * @param {HTMLElement} node
+ * @param {() => Photo | undefined} currentPhoto
+ */
 export function makeDraggable(node, currentPhoto) {
   node.draggable = true;
   node.addEventListener("dragstart", (event) => {
     carried = currentPhoto();
     if (!carried) return event.preventDefault();
-    event.dataTransfer.setData("text/plain", carried.name);
-    $("#explore").parentElement.classList.add("dragging");
+    event.dataTransfer?.setData("text/plain", carried.name);
+    exploreRoot().classList.add("dragging");
   });
 }
 
-/** Each file has its path within the drop as `droppedAs`. */
+/**
+ * Each file has its path within the drop as `droppedAs`.
+ * @param {FileSystemEntry} entry
+ * @param {string} droppedAs
+ * @returns {Promise<File[]>}
+ */
 async function filesUnder(entry, droppedAs) {
-  if (entry.isFile) return [Object.assign(await new Promise((resolve, reject) => entry.file(resolve, reject)), { droppedAs })];
-  const reader = entry.createReader();
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
+    return [Object.assign(file, { droppedAs })];
+  }
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const found = [];
   for (;;) {
     const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
@@ -26,11 +39,13 @@ async function filesUnder(entry, droppedAs) {
   }
 }
 
+/** @param {DataTransfer} transfer */
 async function droppedFiles(transfer) {
-  const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
+  const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
   if (!entries.some((entry) => entry.isDirectory)) return [...transfer.files];
   // Two cards both have a DCIM.
   const taken = new Set();
+  /** @param {FileSystemEntry} entry */
   const ownName = ({ name, isDirectory }) => {
     let free = name;
     for (let copy = 2; isDirectory && taken.has(free.toLowerCase()); copy++) free = `${name} (${copy})`;
@@ -40,8 +55,13 @@ async function droppedFiles(transfer) {
   return (await Promise.all(entries.map((entry) => filesUnder(entry, ownName(entry))))).flat();
 }
 
+/**
+ * @param {HTMLElement} node
+ * @param {{onPhoto?: (photo: Photo, event: DragEvent) => unknown, onFiles?: (files: File[]) => unknown, onHover?: (event: DragEvent) => unknown}} handlers
+ */
 export function acceptDrops(node, { onPhoto, onFiles, onHover }) {
-  const wanted = (event) => (carried ? onPhoto : event.dataTransfer.types.includes("Files") && onFiles);
+  /** @param {DragEvent} event */
+  const wanted = (event) => (carried ? onPhoto : event.dataTransfer?.types.includes("Files") && onFiles);
   node.addEventListener("dragover", (event) => {
     if (!wanted(event)) return;
     event.preventDefault();
@@ -53,14 +73,14 @@ export function acceptDrops(node, { onPhoto, onFiles, onHover }) {
     node.classList.remove("over");
     if (!wanted(event)) return;
     event.preventDefault();
-    if (carried) onPhoto(carried, event);
-    else await droppedFiles(event.dataTransfer).then(onFiles, (error) => toast(`Nothing was copied. ${error.message}`, { error: true }));
+    if (carried) onPhoto?.(carried, event);
+    else if (event.dataTransfer) await droppedFiles(event.dataTransfer).then(onFiles, (error) => toast(`Nothing was copied. ${error.message}`, { error: true }));
   });
 }
 
 function putDown() {
   carried = null;
-  $("#explore").parentElement.classList.remove("dragging");
+  exploreRoot().classList.remove("dragging");
 }
 
 export function startDragging() {
@@ -68,7 +88,7 @@ export function startDragging() {
   // A file that misses its target must not make the browser leave the page.
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
-    const missed = !event.defaultPrevented && !carried && event.dataTransfer.types.includes("Files");
+    const missed = !event.defaultPrevented && !carried && event.dataTransfer?.types.includes("Files");
     if (missed && $("#explore").offsetParent) toast("Drop a photo on one of the two ends. For a new album, click the album’s name.");
     event.preventDefault();
     putDown();

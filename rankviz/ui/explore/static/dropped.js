@@ -9,8 +9,13 @@ const LIMIT_REACHED = 403;
 /** The drops that this page is copying. */
 const copying = new Set();
 
+/** @param {string} text */
 const line = (text) => text.slice(-200).toWellFormed();
 
+/**
+ * @param {string} drop
+ * @param {string[][]} reasons
+ */
 async function noteRefused(drop, reasons) {
   for (let start = 0; start < reasons.length; start += REFUSALS_AT_ONCE) {
     await act("note_refused", { drop, reasons: reasons.slice(start, start + REFUSALS_AT_ONCE).map((pair) => pair.map(line)) });
@@ -25,9 +30,13 @@ export async function copyDropped(files) {
   const begun = await send("begin_drop", { files: files.length });
   if (!begun) return { reasons: [] };
   const { drop, suffixes, otherwise } = begun;
+  /** @param {File & {droppedAs?: string}} file */
   const pathOf = (file) => file.droppedAs ?? file.name;
-  const isWanted = (file) => suffixes.includes(file.name.split(".").pop().toLowerCase());
+  /** @param {File} file */
+  const isWanted = (file) => suffixes.includes(file.name.slice(file.name.lastIndexOf(".") + 1).toLowerCase());
+  /** @type {string[][]} */
   const reasons = [];
+  /** @type {(refused: File[], reason: string) => Promise<void>} */
   const refuse = (refused, reason) => {
     const pairs = refused.map((file) => [pathOf(file), reason]);
     for (const pair of pairs) reasons.push(pair);
@@ -37,6 +46,7 @@ export async function copyDropped(files) {
   await refuse(files.filter((file) => !isWanted(file)), otherwise);
   const wanted = files.filter(isWanted);
   for (const [index, file] of wanted.entries()) {
+    /** @type {import("../../static/server.js").Refusal | undefined} */
     let refusal;
     await upload("photo", file, { drop, name: pathOf(file) }, (error) => (refusal = error));
     if (refusal?.status === LIMIT_REACHED) {
@@ -57,14 +67,17 @@ export async function copyDropped(files) {
   return { drop: ended && receipt.has_photos ? drop : null, reasons: ended ? reasons : [] };
 }
 
+/** @param {Drop} receipt */
 function progress({ name, expected, arrived, refused, missing }) {
   if (copying.has(name)) return `copying: ${number(arrived + refused)} of ${counted(expected, "file")}`;
   if (missing || refused) return `${number(arrived)} of ${counted(expected, "file")} arrived`;
   return expected ? counted(expected, "file") : "";
 }
 
+/** @type {(drop: string) => void} */
 let openDrop;
 
+/** @param {Drop} receipt */
 function unfinishedNote(receipt) {
   const { name: drop, has_photos } = receipt;
   if (copying.has(drop)) return el("p", { className: "muted" }, `${drop} · ${progress(receipt)}`);
@@ -74,6 +87,7 @@ function unfinishedNote(receipt) {
     el("button", { className: "small", onclick: () => act("end_drop", { drop }) }, "Dismiss"));
 }
 
+/** @param {State} state */
 function drawDropped({ dropped }) {
   const albums = dropped.filter(({ has_photos }) => has_photos);
   $("#dropped-block").hidden = !albums.length;

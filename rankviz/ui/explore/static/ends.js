@@ -1,27 +1,41 @@
 // The two ends of the axis: their example photos and their words.
 
 import { PHOTO_TYPES } from "./albums.js";
-import { $, $$, chooseFiles, el, icon, press, toast } from "../../static/dom.js";
+import { $, $$, chooseFiles, el, icon, press, toast, within } from "../../static/dom.js";
 import { acceptDrops } from "./drag.js";
 import { showRefusal } from "./refusals.js";
 import { act, ask, state, thumbnailUrl, upload, watch } from "../../static/server.js";
 
-const ENDS = ["low", "high"];
+/** @type {End[]} */
+export const ENDS = ["low", "high"];
 const SAMPLE_WORDS = { low: "blurry", high: "sharp" };
 const TYPING_PAUSE_MS = 350;
-let typingTimer = null;
+/** @type {number | undefined} Set while typed words wait to be sent. */
+let typingTimer;
 let sending = 0;
 
+/**
+ * @param {End} end
+ * @param {Photo} photo
+ */
 export async function addExample(end, photo) {
   const added = await act("add_example", { end, id: photo.id, face: photo.face });
   const endInSight = $("#axis").getBoundingClientRect().top > -100 && !$("dialog[open]");
   if (added && !endInSight) toast(`Added to the ${end} end.`);
 }
 
+/**
+ * @param {End} end
+ * @param {File[]} files
+ */
 async function addFiles(end, files) {
   for (const file of files) await upload("example", file, { end });
 }
 
+/**
+ * @param {End} end
+ * @param {Example[]} examples
+ */
 function drawExamples(end, examples) {
   const onclick = () => chooseFiles({ accept: PHOTO_TYPES, multiple: true }, (files) => addFiles(end, files));
   const shelf = $(`.end.${end} .examples`);
@@ -31,13 +45,20 @@ function drawExamples(end, examples) {
       el("div", { className: ["example", face === null && "whole", !counts && "idle"].filter(Boolean).join(" "), title: counts ? name : `${name} does not count in this view` },
         // An axis from another computer, or from a forgotten album, knows its photos only by name.
         el("span", {}, name),
-        el("img", { src: thumbnailUrl({ id, face }), alt: "", draggable: false, onerror: ({ target }) => target.remove() }),
+        pictureIfKnown(thumbnailUrl({ id, face })),
         el("button", { "aria-label": `Remove ${name}`, onclick: () => act("remove_example", { end, index }) }, icon("close"))),
     ),
     el("button", { className: "add", "aria-label": `Add a photo file to the ${end} end`, onclick },
       icon("plus"), el("span", {}, "Drop a photo here, from below or anywhere")),
   );
-  if (hadFocus) shelf.lastChild.focus();
+  if (hadFocus) within(shelf, ".add").focus();
+}
+
+/** @param {string} src */
+function pictureIfKnown(src) {
+  const image = el("img", { src, alt: "", draggable: false });
+  image.addEventListener("error", () => image.remove());
+  return image;
 }
 
 function sendWordsSoon() {
@@ -47,9 +68,9 @@ function sendWordsSoon() {
 
 async function sendWords() {
   clearTimeout(typingTimer);
-  if (typingTimer === null) return;
+  if (typingTimer === undefined) return;
   if (state.job?.running && state.job.status.unit === "MB") return sendWordsSoon();
-  typingTimer = null;
+  typingTimer = undefined;
   sending++;
   const words = { low: $("#low-text").value, high: $("#high-text").value };
   const taken = await act("set_words", words, (error) => refuseWords(`This pair of words is not in use. ${error.message}`));
@@ -57,11 +78,15 @@ async function sendWords() {
   if (taken) drawWords(taken);
 }
 
+/** @param {string} reason */
 const refuseWords = (reason) => showRefusal($("#words-problem"), $$(".end input"), reason);
+
+/** @param {string} words */
 const tidied = (words) => words.trim().replace(/\s+/g, " ");
 
+/** @param {State} state */
 function drawWords({ draft }) {
-  if (typingTimer !== null || sending) return;
+  if (typingTimer !== undefined || sending) return;
   refuseWords("");
   for (const end of ENDS) {
     const box = $(`#${end}-text`);
@@ -69,6 +94,7 @@ function drawWords({ draft }) {
   }
 }
 
+/** @param {State} state */
 function drawControls({ draft, ranked, encoder }) {
   $("#undo").disabled = !draft.can_undo;
   $("#redo").disabled = !draft.can_redo;
@@ -96,15 +122,15 @@ export function startEnds() {
       acceptDrops(zone, { onPhoto: (photo) => addExample(end, photo), onFiles: (files) => addFiles(end, files) });
     }
     const box = $(`#${end}-text`);
-    box.oninput = sendWordsSoon;
+    box.addEventListener("input", sendWordsSoon);
     box.addEventListener("focus", () => ask("warm_up"), { once: true });
-    box.onchange = sendWords;
+    box.addEventListener("change", sendWords);
     box.addEventListener("keydown", (event) => event.key === "Enter" && sendWords());
     watch(({ draft, album }) => [draft[end], album?.path], () => drawExamples(end, state.draft[end]));
   }
-  for (const action of ["undo", "redo", "swap", "clear"]) $(`#${action}`).onclick = () => act(action);
-  for (const button of $$("#view button")) button.onclick = () => act("set_view", { view: button.dataset.view });
-  $("#face-choice").onchange = (event) => act("set_face_rule", { face: event.target.value });
+  for (const action of ["undo", "redo", "swap", "clear"]) $(`#${action}`).addEventListener("click", () => act(action));
+  for (const button of $$("#view button")) button.addEventListener("click", () => act("set_view", { view: button.dataset.view }));
+  $("#face-choice").addEventListener("change", () => act("set_face_rule", { face: $("#face-choice").value }));
   watch(({ draft }) => [draft.words, draft.step], drawWords);
   watch(({ draft, ranked, encoder }) => [draft, ranked, encoder], drawControls);
 }

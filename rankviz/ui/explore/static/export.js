@@ -6,6 +6,7 @@ import { selected } from "./selection.js";
 import { act, send, state, url, watch } from "../../static/server.js";
 import { counted, describe, number } from "../../static/words.js";
 
+/** @type {Record<string, string>} */
 const ABOUT = {
   csv: "A table of each photo’s rank in the whole order, path, score and percentile. Where its number differs from its rank, that too.",
   zip: "Numbered copies of the originals.",
@@ -14,16 +15,28 @@ const ABOUT = {
   sweep: "An animation from the low end to the high end, of up to 120 photos.",
   sidecars: "Star ratings in .xmp files beside the originals, for darktable and, with RAW files, Lightroom. You see the changes first.",
 };
+/** @type {Record<string, string>} */
 const ACTIONS = { create: "new", update: "changed", keep: "left as rated", same: "already right", unreadable: "unreadable" };
-let awaited = null; // the export that this page started, and is to download by itself
-let fetched = null; // the server deletes a download once it is sent
-let unseen = null; // the export that ran while this page was open, until its result has been shown
+/** @type {string | undefined} The export that this page started, and is to download by itself. */
+let awaited;
+/** @type {string | undefined} The server deletes a download once it is sent. */
+let fetched;
+/** @type {string | undefined} The export that ran while this page was open, until its result has been shown. */
+let unseen;
 let choseFirst = false;
 let latest = 0;
 
-const field = (name) => $("#export-form").elements[name];
+/** @param {string} name */
+const field = (name) => /** @type {HTMLInputElement & HTMLSelectElement} */ ($("#export-form").elements.namedItem(name));
 const cuts = () => $$("#export-cuts input");
+
+/** @param {number | null} rating */
 const stars = (rating) => (!rating ? "unrated" : rating < 0 ? "rejected" : "★".repeat(rating));
+
+/**
+ * @param {string} name
+ * @param {number} otherwise
+ */
 const valid = (name, otherwise) => (field(name).validity.valid ? field(name).valueAsNumber || otherwise : otherwise);
 
 function part() {
@@ -34,6 +47,10 @@ function part() {
 }
 
 // A hidden field is also disabled, so that it cannot hold up the form.
+/**
+ * @param {string} selector
+ * @param {boolean} shown
+ */
 function reveal(selector, shown) {
   $(selector).hidden = !shown;
   for (const input of $$(`${selector} input`)) input.disabled = !shown;
@@ -53,7 +70,9 @@ async function drawForm() {
   const turn = ++latest;
   const answer = await send("count_export", { part: part(), format });
   if (!answer || turn !== latest) return;
-  cuts().forEach((input, index) => (input.defaultValue = answer.star_cuts[index]));
+  cuts().forEach((input, index) => {
+    input.defaultValue = String(answer.star_cuts[index]);
+  });
   $("#export-go").textContent = `${format === "sidecars" ? "Preview for" : "Export"} ${counted(answer.count, "photo")}`;
   $("#export-scope").textContent = answer.notes.join(" ");
   $("#export-faceless").textContent = answer.faceless
@@ -61,6 +80,10 @@ async function drawForm() {
   $("#export-go").disabled = !answer.count;
 }
 
+/**
+ * @param {HTMLSelectElement} select
+ * @param {(value: string) => boolean} isAllowed
+ */
 function allow(select, isAllowed) {
   for (const option of select.options) option.hidden = option.disabled = !isAllowed(option.value);
   if (select.selectedOptions[0].disabled) select.selectedIndex = [...select.options].findIndex((option) => !option.disabled);
@@ -70,7 +93,7 @@ async function open() {
   const { token, running, download } = state.export ?? {};
   const isNews = running || token === unseen || (download && token !== fetched);
   if (token && !isNews) await act("dismiss_export");
-  if (state.narrowing.marks_pending) await act("apply_marks");
+  if (state.narrowing?.marks_pending) await act("apply_marks");
   const { ranked, hosted } = state;
   allow(field("part"), (kind) => ({ range: ranked, top: ranked, selection: selected.size > 0 })[kind] ?? true);
   allow(field("format"), (format) => ({ zip: !hosted?.on_shared_album, copies: !hosted, sidecars: ranked && !hosted, sweep: ranked })[format] ?? true);
@@ -80,6 +103,7 @@ async function open() {
   drawExport(state);
 }
 
+/** @param {Event} event */
 async function submit(event) {
   event.preventDefault();
   const format = field("format").value;
@@ -89,10 +113,11 @@ async function submit(event) {
   }
   if (format === "sidecars") return act("plan_sidecars", body);
   if (format === "copies") return act("export_copies", { ...body, folder: field("folder").value });
-  awaited = (await act("export_download", { ...body, format }))?.export.token;
+  awaited = (await act("export_download", { ...body, format }))?.export?.token;
   drawExport(state);
 }
 
+/** @param {Export} current */
 function summary({ kind, running, finished, error, status, written, plan, problem_count }) {
   if (running) return describe(status);
   if (!finished) return error ?? (["copies", "sidecars"].includes(kind) ? "Stopped. The files already written stay." : "Stopped.");
@@ -104,6 +129,7 @@ function summary({ kind, running, finished, error, status, written, plan, proble
   return problem_count ? `${done} ${counted(problem_count, "problem")}:` : done;
 }
 
+/** @param {Export} current */
 function details({ plan, problems, problem_count }) {
   const rows = plan?.changes.map(({ name, before, after, action, reason }) =>
     [name, reason || (action === "keep" ? `stays ${stars(before)}` : `${stars(before)} → ${stars(after)}`)]) ?? problems;
@@ -114,6 +140,7 @@ function details({ plan, problems, problem_count }) {
   ];
 }
 
+/** @param {State} state */
 function drawExport({ export: current }) {
   const wasInside = $("#export-dialog").contains(document.activeElement);
   $("#export-form").hidden = Boolean(current);
@@ -122,7 +149,7 @@ function drawExport({ export: current }) {
   if (current) {
     const { running, status, plan, token, download, notes } = current;
     if (running) unseen = token;
-    else if ($("#export-dialog").open) unseen = null;
+    else if ($("#export-dialog").open) unseen = undefined;
     $("#export-notes").textContent = notes.join(" ");
     const toWrite = (plan?.counts.create ?? 0) + (plan?.counts.update ?? 0);
     $("#export-status").textContent = summary(current);
@@ -131,27 +158,29 @@ function drawExport({ export: current }) {
     $("#export-bar").value = status.total ? status.done / status.total : 0;
     $("#export-back").hidden = running;
     $("#export-details").replaceChildren(...details(current));
-    Object.assign($("#export-write"), { hidden: !toWrite, textContent: `Write ${counted(toWrite, "sidecar")}`, onclick: () => act("write_sidecars", { token }) });
+    Object.assign($("#export-write"), { hidden: !toWrite, textContent: `Write ${counted(toWrite, "sidecar")}` });
     Object.assign($("#export-download"), { hidden: !download || fetched === token, href: url("exported", { token }), download: download ?? "" });
     if (download && awaited === token && fetched !== token) $("#export-download").click();
   }
-  if (wasInside && !document.activeElement.offsetParent) $("#export-dialog").focus();
+  if (wasInside && !(document.activeElement instanceof HTMLElement && document.activeElement.offsetParent)) $("#export-dialog").focus();
 }
 
 export function startExport() {
-  $("#export").onclick = $("#selection-export").onclick = open;
+  $("#export").addEventListener("click", open);
+  $("#selection-export").addEventListener("click", open);
   $("#export-dialog").tabIndex = -1;
-  field("first").oninput = () => (choseFirst = true);
-  $("#export-form").oninput = drawForm;
-  $("#export-form").onsubmit = submit;
-  $("#export-stop").onclick = () => act("stop_export");
-  $("#export-back").onclick = () => act("dismiss_export");
-  $("#export-download").onclick = () => {
-    fetched = state.export.token;
+  field("first").addEventListener("input", () => (choseFirst = true));
+  $("#export-form").addEventListener("input", drawForm);
+  $("#export-form").addEventListener("submit", submit);
+  $("#export-stop").addEventListener("click", () => act("stop_export"));
+  $("#export-write").addEventListener("click", () => act("write_sidecars", { token: state.export?.token }));
+  $("#export-back").addEventListener("click", () => act("dismiss_export"));
+  $("#export-download").addEventListener("click", () => {
+    fetched = state.export?.token;
     $("#export-download").hidden = true;
-  };
+  });
   // A download may still be on its way, so only the next export or "Back" discards it.
-  $("#export-dialog").onclose = () => state.export && !state.export.running && !state.export.download && act("dismiss_export");
+  $("#export-dialog").addEventListener("close", () => state.export && !state.export.running && !state.export.download && act("dismiss_export"));
   watch((state) => state.export, drawExport);
   watch(({ album }) => album?.path, () => $("#export-form").reset());
   // Indexing, the folder or another tab may change the order, or the marks, behind the dialog.

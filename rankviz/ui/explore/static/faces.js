@@ -3,8 +3,6 @@
 import { $, el } from "../../static/dom.js";
 import { act, ask, state } from "../../static/server.js";
 
-/** @typedef {import("./order.js").Photo} Photo */
-
 /** @type {Photo | undefined} */
 let latest;
 

@@ -4,6 +4,7 @@ import { $ } from "../../static/dom.js";
 import { act, watch } from "../../static/server.js";
 import { describe } from "../../static/words.js";
 
+/** @param {State} state */
 function draw({ job }) {
   $("#job").hidden = !job;
   if (!job) return;
@@ -17,7 +18,7 @@ function draw({ job }) {
 }
 
 export function startJob() {
-  $("#job-stop").onclick = () => act("stop");
-  $("#job-resume").onclick = () => act("resume");
+  $("#job-stop").addEventListener("click", () => act("stop"));
+  $("#job-resume").addEventListener("click", () => act("resume"));
   watch((state) => state.job, draw);
 }

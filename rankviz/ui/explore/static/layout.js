@@ -6,6 +6,7 @@ export const GAP = 8;
 // Browsers refuse, or misplace things in, taller elements. Past this, one pixel scrolled moves several.
 const TALLEST = 6_000_000;
 
+/** @param {{count: number, width: number, wantedTile: number, viewHeight: number}} sizes */
 export function gridLayout({ count, width, wantedTile, viewHeight }) {
   const columns = Math.max(3, Math.round((width + GAP) / (wantedTile + GAP)));
   const pitch = (width + GAP) / columns;
@@ -18,7 +19,7 @@ export function gridLayout({ count, width, wantedTile, viewHeight }) {
     columns, pitch, height, range,
     rowsInView: Math.max(1, Math.floor(viewHeight / pitch)),
 
-    /** `scrolled` is how far the grid's top has passed the top of the view. */
+    /** @param {number} scrolled how far the grid's top has passed the top of the view */
     inSight(scrolled) {
       const shift = clamp(scrolled, 0, range) * (stretch - 1);
       const top = scrolled + shift;
@@ -27,10 +28,17 @@ export function gridLayout({ count, width, wantedTile, viewHeight }) {
       return { first, end: Math.min(end, count), shift };
     },
 
-    /** The scroll at which a position lies as far down the view as it lies along the album. */
+    /**
+     * The scroll at which a position lies as far down the view as it lies along the album.
+     * @param {number} position
+     */
     scrollFor: (position) => (rows > 1 ? (Math.floor(position / columns) / (rows - 1)) * range : 0),
 
-    /** The least change of scroll that brings a position wholly into view. */
+    /**
+     * The least change of scroll that brings a position wholly into view.
+     * @param {number} position
+     * @param {number} scrolled
+     */
     scrollToReveal(position, scrolled) {
       const top = Math.floor(position / columns) * pitch;
       return clamp(scrolled, (top + pitch - viewHeight) / stretch, top / stretch);

@@ -7,6 +7,7 @@ import { startDragging } from "./drag.js";
 import { startEnds } from "./ends.js";
 import { startExport } from "./export.js";
 import { startGrid } from "./grid.js";
+import { startGridInput } from "./grid-input.js";
 import { startJob } from "./job.js";
 import { startMarks } from "./marks.js";
 import { startNarrow } from "./narrow.js";
@@ -36,6 +37,7 @@ export function start() {
   startNotes();
   startPanels();
   startGrid();
+  startGridInput();
   startScrubber();
   startCharts();
   startViewer();

@@ -5,11 +5,6 @@ import { group } from "./order.js";
 import { act, ask, poll, state, watch } from "../../static/server.js";
 import { counted } from "../../static/words.js";
 
-/** @typedef {import("./order.js").Photo} Photo */
-/** @typedef {-1 | 0 | 1} Mark */
-/** @typedef {Record<string, Mark>} Marks by file */
-/** @typedef {{photo: {file: string, id: string | null}, count: number, spared: number, axis_step: number}} Step */
-
 const NAMES = { 1: "kept", 0: "", "-1": "rejected" };
 const VERBS = { 1: "Kept", 0: "Unmarked", "-1": "Rejected" };
 /** @type {{version: string, marks: Marks}} */
@@ -55,7 +50,7 @@ async function catchUp() {
  * @param {Photo[]} photos
  * @param {Mark} value
  * @param {string | null} tiles_of
- * @returns {Promise<Step | undefined>} nothing if it was refused
+ * @returns {Promise<MarkStep | null | undefined>} nothing if it was refused
  */
 async function write(photos, value, tiles_of) {
   const marks = Object.fromEntries(photos.map(({ file }) => [file, value]));
@@ -86,7 +81,7 @@ export async function markTiles(photos, value) {
   toast(`${VERBS[value]} ${counted(step.count, "photo")}${reach}.${spared}`);
 }
 
-/** @returns {Promise<Step | null>} what was undone */
+/** @returns {Promise<MarkStep | null>} what was undone */
 export async function undoMark() {
   await poll(); // after the marks in flight, and those of other tabs
   const step = state.marks.undo;

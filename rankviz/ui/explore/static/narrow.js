@@ -1,6 +1,6 @@
 // Narrowing the album: the panel of filters, the chips of those in force, and stacking.
 
-import { axisChoices } from "./charts.js";
+import { axisChoices } from "./axes.js";
 import { $, $$, el, icon } from "../../static/dom.js";
 import { showRefusal } from "./refusals.js";
 import { act, ask, state, thumbnailUrl, watch } from "../../static/server.js";
@@ -9,14 +9,22 @@ import { counted, number, ordinal, scope } from "../../static/words.js";
 const TYPING_MS = 500;
 const SLIDING_MS = 60;
 const MARK_NAMES = { kept: "Kept", "not-rejected": "Not rejected", unmarked: "Unmarked", rejected: "Rejected" };
-let choices = { folders: [], dates: null, stars: [], keywords: [], people: [] };
+/** @type {FilterChoices} */
+let choices = { folders: [], dates: null, stars: [], rated_by_user: false, keywords: [], people: [] };
+/** @type {Partial<WantedFilter>} */
 let changes = {};
 let sending = false;
 
-const field = (name) => $(`#narrow-panel [name="${name}"]`);
+/** @param {string} name */
+const field = (name) => /** @type {HTMLInputElement} */ ($(`#narrow-panel [name="${name}"]`));
+
+/** @param {number} count */
 const starsName = (count) => `${"★".repeat(count)}${count < 5 ? " or more" : ""}`;
 
-/** Changes made while one is under way are sent together, so that a slider never builds a backlog. */
+/**
+ * Changes made while one is under way are sent together, so that a slider never builds a backlog.
+ * @param {Partial<WantedFilter>} change
+ */
 export async function narrow(change) {
   Object.assign(changes, change);
   if (sending) return;
@@ -26,6 +34,7 @@ export async function narrow(change) {
     const wanted = { ...state.narrowing.wanted, ...changes };
     changes = {};
     const boxes = names.map(field).filter((box) => box?.type === "text");
+    /** @param {Error} error */
     const refuse = (error) => showRefusal($("#narrow-problem"), boxes, error.message);
     if (!(await act("narrow", { wanted }, boxes.length ? refuse : undefined))) continue;
     for (const box of boxes) box.ariaInvalid = null;
@@ -35,33 +44,41 @@ export async function narrow(change) {
   drawFields();
 }
 
+/** @param {boolean} shown */
 export function showNarrowPanel(shown) {
   $("#narrow-panel").hidden = !shown;
   $("#narrow").setAttribute("aria-expanded", shown);
   if (shown) loadChoices();
 }
 
+/**
+ * @param {string} name
+ * @param {string} any
+ * @param {string[][]} options
+ */
 function offer(name, any, options) {
   field(name).replaceChildren(new Option(any, ""), ...options.map(([value, text]) => new Option(text, value)));
-  field(name).closest(".field").hidden = !options.length;
+  field(name).closest(".field")?.toggleAttribute("hidden", !options.length);
 }
 
-function offerAxes() {
+/** @param {Narrowing} narrowing */
+function offerAxes({ wanted, axis_name }) {
   // "This axis" is fixed when chosen, so a later one must be a choice of its own.
   const axes = axisChoices().filter(([value]) => value !== "draft:" || state.ranked);
-  const held = state.narrowing.wanted.axis;
+  const held = wanted.axis;
   const options = axes.map(([value, text]) => [value === "draft:" ? `draft:${state.draft.step}` : value, text]);
-  if (held && !options.some(([value]) => value === held)) options.unshift([held, state.narrowing.axis_name]);
+  if (held && !options.some(([value]) => value === held)) options.unshift([held, axis_name ?? ""]);
   offer("axis", "Any", options);
 }
 
 function drawFields() {
   if (!state.narrowing) return;
   const { wanted } = state.narrowing;
+  /** @type {Record<string, unknown>} */
   const values = { ...wanted, from: wanted.between[0], to: wanted.between[1], min_stars: wanted.min_stars || "" };
-  for (const input of $$("#narrow-panel [name]")) {
+  for (const input of /** @type {HTMLInputElement[]} */ ($$("#narrow-panel [name]"))) {
     const usersOwn = input.ariaInvalid || (input === document.activeElement && !input.matches("select"));
-    if (!usersOwn) input.value = values[input.name] ?? "";
+    if (!usersOwn) input.value = String(values[input.name] ?? "");
   }
   $("#narrow-words").hidden = !state.encoder.has_text;
   $("#narrow-cut-off").hidden = !wanted.text.trim() && !wanted.like;
@@ -71,11 +88,11 @@ function drawFields() {
 function drawChoices() {
   if (!state.narrowing) return;
   offer("folder", "Any", choices.folders);
-  offer("min_stars", "Any", choices.stars.map((count) => [count, starsName(count)]));
+  offer("min_stars", "Any", choices.stars.map((count) => [String(count), starsName(count)]));
   offer("keyword", "Any", choices.keywords.map((tag) => [tag, tag]));
   offer("person", "Anyone", choices.people.map((tag) => [tag, tag]));
   offer("mark", "Any", Object.entries(MARK_NAMES));
-  offerAxes();
+  offerAxes(state.narrowing);
   $("#narrow-dates").hidden = !choices.dates;
   [field("since").placeholder, field("until").placeholder] = choices.dates ?? ["", ""];
   $("#label-dates").hidden = !choices.dates;
@@ -88,10 +105,14 @@ async function loadChoices() {
   drawChoices();
 }
 
-/** For each filter in force: its name, and the change that removes it. */
+/**
+ * For each filter in force: its name, and the change that removes it.
+ * @param {Narrowing} narrowing
+ */
 function activeFilters({ wanted, axis_name }) {
   const folder = choices.folders.find(([value]) => value === wanted.folder)?.[1] ?? wanted.folder;
-  return [
+  /** @type {([text: string, removal: Partial<WantedFilter>, photo?: string] | "" | 0 | null)[]} */
+  const filters = [
     wanted.text.trim() && [`Photos of ${wanted.text}`, { text: "" }],
     wanted.like && ["Like this photo", { like: null }, wanted.like],
     wanted.folder && [`In ${folder}`, { folder: "" }],
@@ -102,14 +123,17 @@ function activeFilters({ wanted, axis_name }) {
     wanted.person && [`With ${wanted.person}`, { person: "" }],
     wanted.mark && [MARK_NAMES[wanted.mark], { mark: null }],
     wanted.axis && [`${axis_name}: ${wanted.between.map(ordinal).join(" to ")}`, { axis: "", between: [0, 100] }],
-  ].filter(Boolean);
+  ];
+  return filters.filter((filter) => Array.isArray(filter));
 }
 
+/** @param {Partial<WantedFilter>} change */
 function remove(change) {
   $("#narrow").focus({ preventScroll: true });
   narrow(change);
 }
 
+/** @param {State} state */
 function drawChips({ narrowing }) {
   if (!narrowing) return;
   const filters = activeFilters(narrowing);
@@ -124,8 +148,9 @@ function drawChips({ narrowing }) {
   if (!sending) drawFields();
 }
 
+/** @param {State} state */
 function drawCount({ narrowing, album, count }) {
-  if (!narrowing) return;
+  if (!narrowing || !album) return;
   const { filtering, passing, folded } = narrowing;
   const photos = filtering ? `${number(passing)} of ${counted(album.photos, "photo")}` : counted(passing, "photo");
   $("#narrow-count").textContent = folded && count < passing ? `${photos}, stacked into ${number(count)}` : filtering || folded ? photos : "";
@@ -134,8 +159,17 @@ function drawCount({ narrowing, album, count }) {
   $(".middle .arrow small").textContent = scope() === "this album" ? "percentile in this album" : `percentile among ${scope()}`;
 }
 
+function narrowBetween() {
+  const ends = [field("from"), field("to")];
+  if (ends.every((end) => end.reportValidity())) narrow({ between: ends.map((end) => end.valueAsNumber).sort((a, b) => a - b) });
+}
+
+/**
+ * @param {number} milliseconds
+ * @param {() => unknown} run
+ */
 function afterPause(milliseconds, run) {
-  let timer;
+  let timer = 0;
   return () => {
     clearTimeout(timer);
     timer = setTimeout(run, milliseconds);
@@ -143,22 +177,19 @@ function afterPause(milliseconds, run) {
 }
 
 export function startNarrow() {
-  $("#narrow").onclick = () => showNarrowPanel($("#narrow-panel").hidden);
-  $("#stack-bursts").onclick = () => act("set_stack", { stack: !state.narrowing.stack });
-  $("#apply-marks").onclick = () => act("apply_marks");
-  $("#label-dates").onclick = () => act("use_own_labels", { kind: "dates" });
-  $("#label-stars").onclick = () => act("use_own_labels", { kind: "stars" });
-  field("text").onfocus = () => ask("warm_up");
-  field("text").oninput = afterPause(TYPING_MS, () => narrow({ text: field("text").value }));
-  field("strictness").oninput = afterPause(SLIDING_MS, () => narrow({ strictness: field("strictness").valueAsNumber }));
-  for (const name of ["folder", "since", "until", "keyword", "person"]) field(name).onchange = () => narrow({ [name]: field(name).value });
-  field("min_stars").onchange = () => narrow({ min_stars: Number(field("min_stars").value) });
-  field("mark").onchange = () => narrow({ mark: field("mark").value || null });
-  field("axis").onchange = () => narrow({ axis: field("axis").value, between: [50, 100] });
-  field("from").onchange = field("to").onchange = () => {
-    const ends = [field("from"), field("to")];
-    if (ends.every((end) => end.reportValidity())) narrow({ between: ends.map((end) => end.valueAsNumber).sort((a, b) => a - b) });
-  };
+  $("#narrow").addEventListener("click", () => showNarrowPanel(Boolean($("#narrow-panel").hidden)));
+  $("#stack-bursts").addEventListener("click", () => act("set_stack", { stack: !state.narrowing?.stack }));
+  $("#apply-marks").addEventListener("click", () => act("apply_marks"));
+  $("#label-dates").addEventListener("click", () => act("use_own_labels", { kind: "dates" }));
+  $("#label-stars").addEventListener("click", () => act("use_own_labels", { kind: "stars" }));
+  field("text").addEventListener("focus", () => ask("warm_up"));
+  field("text").addEventListener("input", afterPause(TYPING_MS, () => narrow({ text: field("text").value })));
+  field("strictness").addEventListener("input", afterPause(SLIDING_MS, () => narrow({ strictness: field("strictness").valueAsNumber })));
+  for (const name of ["folder", "since", "until", "keyword", "person"]) field(name).addEventListener("change", () => narrow({ [name]: field(name).value }));
+  field("min_stars").addEventListener("change", () => narrow({ min_stars: Number(field("min_stars").value) }));
+  field("mark").addEventListener("change", () => narrow({ mark: /** @type {WantedFilter["mark"]} */ (field("mark").value || null) }));
+  field("axis").addEventListener("change", () => narrow({ axis: field("axis").value, between: [50, 100] }));
+  for (const name of ["from", "to"]) field(name).addEventListener("change", narrowBetween);
   watch(({ album }) => album?.path, () => showRefusal($("#narrow-problem"), $$("#narrow-panel input"), ""));
   watch(({ album, job, revision }) => [album?.path, job?.running || revision], ({ album }) => album && loadChoices());
   watch(({ saved, sheet, draft, ranked }) => [saved, sheet.length, draft.name, draft.step, ranked], drawChoices);

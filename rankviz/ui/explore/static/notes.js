@@ -3,6 +3,7 @@
 import { $, el, icon } from "../../static/dom.js";
 import { act, ask, state, watch } from "../../static/server.js";
 
+/** @param {State} state */
 function drawBalance({ draft }) {
   $("#balance").replaceChildren(
     ...(draft.remark ? [el("span", {}, draft.remark)] : []),
@@ -12,6 +13,7 @@ function drawBalance({ draft }) {
   );
 }
 
+/** @param {State} state */
 function drawNotes({ draft, encoder, notice, album }) {
   $("#notice").textContent = (album && notice) || "";
   $("#left-out").textContent = draft.left_out;
@@ -29,8 +31,10 @@ function drawNotes({ draft, encoder, notice, album }) {
   $("#trust").textContent = draft.trust ?? "";
 }
 
+/** @param {State} state */
 const namingInputs = ({ draft, ranked }) => [draft.low, draft.high, draft.words, ranked];
 
+/** @param {State} state */
 async function drawSuggestions({ draft, ranked, encoder }) {
   const askedFor = JSON.stringify(namingInputs(state));
   const unnamed = encoder.has_text && ranked && draft.low.length && draft.high.length && !draft.words.low && !draft.words.high;

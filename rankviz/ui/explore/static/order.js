@@ -2,26 +2,19 @@
 
 import { ask, state } from "../../static/server.js";
 
-/**
- * @typedef {object} Photo
- * @property {string} id  names its content
- * @property {string} file  names its file
- * @property {string} name
- * @property {number | null} position
- * @property {number | null} percentile
- * @property {number | null} estimate
- * @property {number | null} face
- * @property {number} [stack]  how many frames its stack holds
- */
-
 const PAGE = 120;
 const PAGES_KEPT = 40;
-let pages = new Map();
-let pagesAreFor = null;
 
-/** "order" for the ranked photos, "files" for file order, or "faceless" for those set apart. */
+/** @typedef {{photos: PlacedPhoto[] | null, loaded: Promise<boolean>, awaited?: Promise<unknown>}} Page */
+
+/** @type {Map<number, Page>} By first position. */
+let pages = new Map();
+let pagesAreFor = "";
+
+/** @type {Group} */
 export let group = "order";
 
+/** @param {Group} name */
 export function showGroup(name) {
   group = name;
 }
@@ -29,25 +22,36 @@ export function showGroup(name) {
 export const total = () => (group === "order" ? state.count : state[group]);
 export const isRanked = () => state.ranked && group === "order";
 
+/** @param {number} position */
 function pageOf(position) {
   const version = `${state.order} ${group}`;
   if (version !== pagesAreFor) [pages, pagesAreFor] = [new Map(), version];
   const start = position - (position % PAGE);
-  if (!pages.has(start)) {
-    const page = { photos: null };
-    const home = pages;
-    page.loaded = ask("photos", { group, start, count: PAGE }).then((photos) => {
+  return pages.get(start) ?? fetchPage(start);
+}
+
+/** @param {number} start */
+function fetchPage(start) {
+  const home = pages;
+  /** @type {Page} */
+  const page = {
+    photos: null,
+    loaded: ask("photos", { group, start, count: PAGE }).then((photos) => {
       page.photos = photos;
       if (!photos) home.delete(start);
       return Boolean(photos);
-    });
-    pages.set(start, page);
-    if (pages.size > PAGES_KEPT) pages.delete(pages.keys().next().value);
-  }
-  return pages.get(start);
+    }),
+  };
+  pages.set(start, page);
+  if (pages.size > PAGES_KEPT) pages.delete([...pages.keys()][0]);
+  return page;
 }
 
-/** The photo if it is here already; if not, `onArrival` is called once it is. */
+/**
+ * The photo if it is here already; if not, `onArrival` is called once it is.
+ * @param {number} position
+ * @param {() => void} onArrival
+ */
 export function peek(position, onArrival) {
   const page = pageOf(position);
   if (page.photos) return page.photos[position % PAGE];
@@ -55,6 +59,7 @@ export function peek(position, onArrival) {
   return undefined;
 }
 
+/** @param {number} position */
 export async function photoAt(position) {
   const page = pageOf(position);
   await page.loaded;

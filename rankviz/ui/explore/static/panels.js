@@ -1,12 +1,16 @@
 // What shows below the axis: the album in order, the photos without a face, or the charts.
 
-import { drawCharts } from "./charts.js";
 import { $, $$, press } from "../../static/dom.js";
-import { drawGrid } from "./grid.js";
+import { drawGrid, goTo } from "./grid.js";
 import { group, showGroup } from "./order.js";
 import { pruneSelection } from "./selection.js";
 import { state, watch } from "../../static/server.js";
 import { number } from "../../static/words.js";
+
+/** @typedef {Group | "charts"} Panel */
+
+/** @param {HTMLElement | null} button */
+const panelOf = (button) => /** @type {Panel} */ (button?.dataset.panel ?? "order");
 
 function note() {
   if (group === "faceless") return "No face was found in these, so they have no place in the order.";
@@ -15,17 +19,24 @@ function note() {
   return "Out of place? Drag it to where it belongs on the strip.";
 }
 
-export function showPanel(name) {
+/** @param {Panel} name */
+function showPanel(name) {
   press($$("#panels button"), (button) => button.dataset.panel === name);
   $("#charts").hidden = name !== "charts";
   $("#album").hidden = $("#tile-size").hidden = $("#order-note").hidden = name === "charts";
   showGroup(name === "charts" ? "order" : name);
   $("#order-note").textContent = note();
-  if (name === "charts") drawCharts();
-  else drawGrid();
+  drawGrid();
   pruneSelection();
 }
 
+/** @param {number} position */
+export function showInOrder(position) {
+  showPanel("order");
+  goTo(position, { mark: true });
+}
+
+/** @param {State} state */
 function draw({ faceless, files }) {
   const byFile = $('[data-panel="files"]');
   const firstPick = files && byFile.hidden;
@@ -33,11 +44,11 @@ function draw({ faceless, files }) {
   const button = $('[data-panel="faceless"]');
   button.hidden = !faceless;
   button.textContent = `No face (${number(faceless)})`;
-  const current = $('#panels [aria-pressed="true"]:not([hidden])')?.dataset.panel ?? "order";
+  const current = panelOf($('#panels [aria-pressed="true"]:not([hidden])'));
   showPanel(firstPick ? "files" : current);
 }
 
 export function startPanels() {
-  for (const button of $$("#panels button")) button.onclick = () => showPanel(button.dataset.panel);
+  for (const button of $$("#panels button")) button.addEventListener("click", () => showPanel(panelOf(button)));
   watch(({ faceless, files, ranked, draft }) => [faceless, files, ranked, draft.open_end], draw);
 }

@@ -1,6 +1,6 @@
 // "Which of these two is more …?"
 
-import { $, onKeys, toast } from "../../static/dom.js";
+import { $, onClick, onKeys, toast } from "../../static/dom.js";
 import { act, largeUrl, state, thumbnailUrl, watch } from "../../static/server.js";
 import { plainStops } from "./strip.js";
 import { counted } from "../../static/words.js";
@@ -8,6 +8,10 @@ import { counted } from "../../static/words.js";
 let waiting = false;
 
 // A key pressed before the next pair shows is dropped: it would answer for photos not yet seen.
+/**
+ * @param {string} action
+ * @param {object} [body]
+ */
 async function send(action, body) {
   if (waiting) return;
   waiting = true;
@@ -15,11 +19,15 @@ async function send(action, body) {
   waiting = false;
 }
 
+/** @type {Record<string, string>} */
 const COMPARATIVES = { old: "older", young: "younger", flawless: "the better photo", poor: "the worse photo", sharp: "sharper", bright: "brighter", later: "later", earlier: "earlier" };
 
+/** @param {string} choice */
 const answer = (choice) => () => send("answer", { choice });
 
+/** @param {State} state */
 function draw({ draft, refining, strip }) {
+  if (!refining) return;
   $("#refine-question").textContent =
     /^(low|high)\b/.test(draft.high_name) || draft.high_name.includes(" + ") ? `Which of these two belongs nearer “${draft.high_name}”?` : `Which of these two is ${COMPARATIVES[draft.high_name] ?? `more “${draft.high_name}”`}?`;
   ["#refine-left img", "#refine-right img"].forEach((selector, side) => {
@@ -47,15 +55,16 @@ function redraw() {
 export function startRefine() {
   const dialog = $("#refine-dialog");
   dialog.tabIndex = -1;
+  /** @type {(handler: () => unknown) => (event: KeyboardEvent) => unknown} */
   const once = (handler) => (event) => event.repeat || handler();
   const keys = {
-    ArrowLeft: once(($("#refine-left").onclick = answer("left"))),
-    ArrowRight: once(($("#refine-right").onclick = answer("right"))),
-    ArrowDown: once(($("#refine-same").onclick = answer("same"))),
-    ArrowUp: once(($("#refine-skip").onclick = answer("skip"))),
-    z: ($("#refine-undo").onclick = () => {
+    ArrowLeft: once(onClick("#refine-left", answer("left"))),
+    ArrowRight: once(onClick("#refine-right", answer("right"))),
+    ArrowDown: once(onClick("#refine-same", answer("same"))),
+    ArrowUp: once(onClick("#refine-skip", answer("skip"))),
+    z: onClick("#refine-undo", () => {
       dialog.focus();
-      if (state.refining.can_undo) send("take_back_answer");
+      if (state.refining?.can_undo) send("take_back_answer");
       else toast("There is no answer to take back.");
     }),
   };
@@ -66,7 +75,7 @@ export function startRefine() {
     event.stopPropagation();
     keys.z();
   });
-  $("#refine").onclick = open;
+  $("#refine").addEventListener("click", open);
   onKeys(document.body, { r: () => $("#explore").offsetParent && !$("dialog[open]") && open() });
   watch(({ draft, refining, strip }) => [draft, refining, strip], redraw);
 }

@@ -5,26 +5,38 @@ import { act, ask } from "../../static/server.js";
 import { counted, number } from "../../static/words.js";
 
 const CLEARED_KEY = "rankviz.browser-cache-cleared";
+/** @type {() => Promise<State | null>} What the question on screen asks about. */
+let proposed;
 
+/** @param {number} bytes */
 function size(bytes) {
   if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
   return bytes >= 1e6 ? `${number(bytes / 1e6)} MB` : `${number(bytes / 1e3)} kB`;
 }
 
+/**
+ * @param {string} question
+ * @param {string} answer
+ * @param {string} action
+ * @param {object} [body]
+ */
 function askFirst(question, answer, action, body) {
   $("#storage-outcome").textContent = "";
   $("#storage-question").textContent = question;
   $("#storage-confirm").hidden = false;
   $("#storage-yes").textContent = answer;
-  $("#storage-yes").onclick = async () => {
-    $("#storage-confirm").hidden = true;
-    $("#storage-question").textContent = "";
-    $("#storage-outcome").textContent = (await act(action, body))?.outcome ?? "";
-    drawStorage();
-  };
+  proposed = () => act(action, body);
   $("#storage-no").focus();
 }
 
+async function goAhead() {
+  $("#storage-confirm").hidden = true;
+  $("#storage-question").textContent = "";
+  $("#storage-outcome").textContent = (await proposed())?.outcome ?? "";
+  drawStorage();
+}
+
+/** @param {StoredAlbum} album */
 function albumRow({ name, path, photos, dropped, examples, in_reach }) {
   const title = examples ? "Photos dropped on an axis’s ends" : name;
   const question = dropped
@@ -52,14 +64,15 @@ async function clearBrowserCacheOnce() {
 
 export function startStorage() {
   clearBrowserCacheOnce();
-  $("#show-storage").onclick = async () => {
+  $("#show-storage").addEventListener("click", async () => {
     await drawStorage();
     $("#album-dialog").close();
     $("#storage-confirm").hidden = true;
     $("#storage-outcome").textContent = "";
     $("#storage-dialog").showModal();
-  };
-  $("#storage-no").onclick = () => ($("#storage-confirm").hidden = true);
-  $("#clear-cache").onclick = () =>
-    askFirst("Clear the cache? The open album closes, and each album is indexed again when you next open it. Photos, axes and marks stay.", "Clear it", "clear_cache");
+  });
+  $("#storage-yes").addEventListener("click", goAhead);
+  $("#storage-no").addEventListener("click", () => ($("#storage-confirm").hidden = true));
+  $("#clear-cache").addEventListener("click", () =>
+    askFirst("Clear the cache? The open album closes, and each album is indexed again when you next open it. Photos, axes and marks stay.", "Clear it", "clear_cache"));
 }

@@ -1,51 +1,55 @@
 // The percentile strip between the ends, and the sheet of strips that were kept.
 
-import { $, el, iconButton, toast } from "../../static/dom.js";
+import { $, el, iconButton } from "../../static/dom.js";
 import { acceptDrops, makeDraggable } from "./drag.js";
-import { goTo } from "./grid.js";
-import { showPanel } from "./panels.js";
+import { showInOrder } from "./panels.js";
+import { PERCENTILES, placePhoto } from "./placing.js";
 import { act, thumbnailUrl, watch } from "../../static/server.js";
 import { estimate, ordinal, place } from "../../static/words.js";
 
-export const PERCENTILES = Array.from({ length: 11 }, (_, step) => 10 * step);
 const IDEAS = [["dark", "bright"], ["blurry", "sharp"], ["indoors", "outdoors"], ["calm", "dramatic"]];
 
-export async function placePhoto(photo, percentile) {
-  if (await act("place", { id: photo.id, percentile })) toast(`Noted: it belongs near the ${place(percentile)}.`);
-}
-
+/** @param {Photo} photo */
 const picture = (photo) => el("img", { src: thumbnailUrl(photo), alt: photo.name, draggable: false });
+
+/** @param {number} step */
 const label = (step) => el("span", {}, ordinal(PERCENTILES[step]));
 
+/** @param {Photo[]} photos */
 export const plainStops = (photos) =>
   photos.map((photo, step) => el("div", { className: "stop" }, picture(photo), label(step)));
 
+/**
+ * @param {PlacedPhoto} photo
+ * @param {number} step
+ */
 function liveStop(photo, step) {
-  const onclick = () => {
-    showPanel("order");
-    goTo(photo.position, { mark: true });
-  };
+  const onclick = () => showInOrder(photo.position);
   const title = `${place(PERCENTILES[step])}. Click to see its neighbours.`;
   // Not a <button>, which Firefox will not drag.
   const stop = el("div", { className: "stop button", role: "button", tabIndex: 0, title, onclick }, picture(photo), label(step));
   if (photo.estimate !== null) stop.append(el("span", { className: "estimate" }, estimate(photo.estimate)));
-  stop.onkeydown = (event) => {
+  stop.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     onclick();
-  };
+  });
   makeDraggable(stop, () => photo);
   acceptDrops(stop, { onPhoto: (dropped) => placePhoto(dropped, PERCENTILES[step]) });
   return stop;
 }
 
+/** @param {State} state */
 function drawStrip({ strip }) {
+  /** @type {(photo: unknown, step: number) => HTMLElement} */
   const blank = (_, step) => el("div", { className: "stop" }, el("i"), label(step));
   // With fewer photos than stops, each is shown once, at the stop nearest to its place.
-  const stopAt = (photo, step) => (Math.round(photo.percentile / 10) === step ? liveStop : blank)(photo, step);
+  /** @type {(photo: PlacedPhoto, step: number) => HTMLElement} */
+  const stopAt = (photo, step) => (Math.round((photo.percentile ?? 0) / 10) === step ? liveStop : blank)(photo, step);
   $("#strip").replaceChildren(...(strip.length ? strip.map(stopAt) : PERCENTILES.map(blank)));
 }
 
+/** @param {State} state */
 function hintFor({ draft, job, encoder, narrowing }) {
   if (draft.problem) return draft.problem;
   if (draft.empty && !encoder.has_text) return "Give each end a photo, and your album lines up between them.";
@@ -55,6 +59,7 @@ function hintFor({ draft, job, encoder, narrowing }) {
   return draft.view === "faces" ? "No faces were found. Switch to “Whole photo”." : "There are no photos to put in order.";
 }
 
+/** @param {State} state */
 function drawNames(state) {
   const { draft, strip } = state;
   $("#axis-title").textContent = draft.empty ? "Sort by what?" : draft.name;
@@ -66,6 +71,10 @@ function drawNames(state) {
   $("#ideas").hidden = !draft.empty || !state.encoder.has_text;
 }
 
+/**
+ * @param {Pinned} pinned
+ * @param {number} index
+ */
 function pinnedRow({ name, low_name, high_name, strip }, index) {
   const arrow = el("div", { className: "arrow" }, el("b", {}, low_name), el("i"), el("b", {}, high_name));
   const photos = strip.length
@@ -79,6 +88,7 @@ function pinnedRow({ name, low_name, high_name, strip }, index) {
       iconButton("close", `Take ${name} off the sheet`, () => act("unpin", { index }))));
 }
 
+/** @param {State} state */
 function drawSheet({ sheet }) {
   $("#sheet").hidden = !sheet.length;
   $("#sheet-rows").replaceChildren(...sheet.map(pinnedRow));
@@ -90,7 +100,7 @@ export function startStrip() {
       el("button", { className: "chip", onclick: () => act("set_words", { low, high }) }, `${low} → ${high}`),
     ),
   );
-  $("#pin").onclick = () => act("pin");
+  $("#pin").addEventListener("click", () => act("pin"));
   watch((state) => state.strip, drawStrip);
   watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering], drawNames);
   watch((state) => state.sheet, drawSheet);

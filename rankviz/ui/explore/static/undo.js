@@ -8,7 +8,7 @@ import { axisChangedInViewer, inTurn, takeBackMark } from "./viewer.js";
 async function undo() {
   await poll(); // the last step may still be on its way
   const viewing = $("#viewer").open;
-  const markCameLast = state.marks.undo?.axis_step >= state.draft.step;
+  const markCameLast = state.marks.undo !== null && state.marks.undo.axis_step >= state.draft.step;
   if (markCameLast || (viewing && !axisChangedInViewer())) return takeBackMark();
   if ((await act("undo")) && viewing) toast("Undid the last change to the axis.");
 }
@@ -26,6 +26,6 @@ function onKey(event) {
 
 export function startUndo() {
   document.addEventListener("keydown", onKey);
-  $("#selection-undo").onclick = () => inTurn(takeBackMark);
+  $("#selection-undo").addEventListener("click", () => inTurn(takeBackMark));
   onMarks(() => ($("#selection-undo").disabled = !canUndoMark()));
 }

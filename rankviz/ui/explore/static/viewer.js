@@ -1,6 +1,6 @@
 // The large view: one photo, its faces, its stack, its mark, and the photos most like it.
 
-import { $, el, onKeys, toast } from "../../static/dom.js";
+import { $, $$, el, onClick, onKeys, toast } from "../../static/dom.js";
 import { addExample } from "./ends.js";
 import { drawFaces } from "./faces.js";
 import { onSwipe } from "./gestures.js";
@@ -10,11 +10,9 @@ import { narrow, showNarrowPanel } from "./narrow.js";
 import { group, isRanked, photoAt, total } from "./order.js";
 import { GLANCE_MS } from "./pacing.js";
 import { ask, largeUrl, state, thumbnailUrl, watch } from "../../static/server.js";
-import { PERCENTILES, placePhoto } from "./strip.js";
+import { PERCENTILES, placePhoto } from "./placing.js";
 import { estimate, number, ordinal, place } from "../../static/words.js";
 import { drawZoom, isZoomed, panByKey, setZoom } from "./zoom.js";
-
-/** @typedef {import("./order.js").Photo} Photo */
 
 const GONE = "This photo is no longer in the album.";
 /** @type {Photo & {gone?: boolean}} */
@@ -69,13 +67,17 @@ function drawCaption() {
   offer("#viewer-next", cursor !== null);
 }
 
+/** @param {Photo} photo */
 function drawPicture(photo) {
   // The thumbnail is in the browser's cache, and stands in while the photo is decoded.
   $("#viewer-image").src = thumbnailUrl({ id: photo.id });
   const large = el("img", { src: largeUrl(photo) });
-  large.onload = () => shown.id === photo.id && ($("#viewer-image").src = large.src);
+  large.addEventListener("load", () => {
+    if (shown.id === photo.id) $("#viewer-image").src = large.src;
+  });
 }
 
+/** @param {Photo} photo */
 async function drawSimilar(photo) {
   if ($("#similar").hidden) return;
   const others = await ask(`similar/${photo.id}`);
@@ -94,10 +96,11 @@ function drawMarks() {
   $("#viewer-reject").setAttribute("aria-pressed", markOf(shown) < 0);
   if (!canUndoMark()) rescueFocus("#viewer-undo");
   $("#viewer-undo").disabled = !canUndoMark();
+  const thumbs = $$("#stack button");
   stack.forEach((photo, at) => {
-    const [thumb, current] = [$("#stack").children[at], photo.file === shown.file];
+    const [thumb, current] = [thumbs[at], photo.file === shown.file];
     thumb.dataset.mark = markName(photo);
-    thumb.ariaCurrent = current;
+    thumb.ariaCurrent = String(current);
     thumb.tabIndex = current ? 0 : -1;
   });
 }
@@ -160,7 +163,7 @@ function step(by) {
   return next ? show(next) : toast(`This is the stack’s ${by > 0 ? "last" : "first"} frame. Close the stack to move on.`);
 }
 
-/** @param {import("./marks.js").Mark} value */
+/** @param {Mark} value */
 function markAndMoveOn(value) {
   const asked = performance.now();
   inTurn(() => {
@@ -252,22 +255,23 @@ export function openViewer(photo, { stack: withStack = false } = {}) {
 
 export function startViewer() {
   const image = $("#viewer-image");
-  image.onload = () => $("#viewer-frame").style.setProperty("--shape", image.naturalWidth / image.naturalHeight);
+  image.addEventListener("load", () => $("#viewer-frame").style.setProperty("--shape", String(image.naturalWidth / image.naturalHeight)));
   const move = $("#viewer-move");
-  move.append(new Option("Belongs at…", ""), ...PERCENTILES.map((value) => new Option(`${ordinal(value)} percentile`, value)));
-  move.onchange = () => {
+  move.append(new Option("Belongs at…", ""), ...PERCENTILES.map((value) => new Option(`${ordinal(value)} percentile`, String(value))));
+  move.addEventListener("change", () => {
     placePhoto(shown, Number(move.value));
     move.value = "";
     $("#viewer").focus();
-  };
-  $("#viewer-previous").onclick = () => inTurn(() => step(-1));
-  $("#viewer-next").onclick = () => inTurn(() => step(1));
+  });
+  $("#viewer-previous").addEventListener("click", () => inTurn(() => step(-1)));
+  $("#viewer-next").addEventListener("click", () => inTurn(() => step(1)));
   onSwipe($("#viewer .fit"), (by) => isZoomed() || inTurn(() => step(by)));
-  $("#viewer-keep").onclick = () => markAndMoveOn(1);
-  $("#viewer-reject").onclick = () => markAndMoveOn(-1);
-  $("#viewer-unmark").onclick = () => markAndMoveOn(0);
-  $("#viewer-undo").onclick = () => inTurn(takeBackMark);
-  $("#viewer-like").onclick = showOnlyLike;
+  $("#viewer-keep").addEventListener("click", () => markAndMoveOn(1));
+  $("#viewer-reject").addEventListener("click", () => markAndMoveOn(-1));
+  $("#viewer-unmark").addEventListener("click", () => markAndMoveOn(0));
+  $("#viewer-undo").addEventListener("click", () => inTurn(takeBackMark));
+  $("#viewer-like").addEventListener("click", showOnlyLike);
+  /** @type {(right: number, down: number) => (event: KeyboardEvent) => void} */
   const arrow = (right, down) => (event) => {
     if (event.shiftKey && isZoomed()) panByKey(right, down);
     else inTurn(() => (right || stack.length) && step(right + down));
@@ -278,15 +282,15 @@ export function startViewer() {
     ArrowUp: arrow(0, -1),
     ArrowDown: arrow(0, 1),
     ...markKeys(markAndMoveOn),
-    z: ($("#viewer-zoom").onclick = () => setZoom()),
-    s: ($("#viewer-stack").onclick = () => inTurn(toggleStack)),
-    l: ($("#viewer-low").onclick = () => addExample("low", shown)),
-    h: ($("#viewer-high").onclick = () => addExample("high", shown)),
-    m: ($("#viewer-similar").onclick = toggleSimilar),
+    z: onClick("#viewer-zoom", () => setZoom()),
+    s: onClick("#viewer-stack", () => inTurn(toggleStack)),
+    l: onClick("#viewer-low", () => addExample("low", shown)),
+    h: onClick("#viewer-high", () => addExample("high", shown)),
+    m: onClick("#viewer-similar", toggleSimilar),
   };
   $("#viewer").tabIndex = -1;
   onKeys($("#viewer"), keys);
-  $("#viewer").onclose = leave;
+  $("#viewer").addEventListener("close", leave);
   onMarks(drawMarks);
   watch(({ album }) => album?.path, () => $("#viewer").close());
   watch(({ order }) => order, followOrder);

@@ -9,6 +9,7 @@ const PAN_PIXELS = 160;
 let zoomed = false;
 /** @type {number | null} The photo's width on screen, unless it is at 100%. */
 let pinchedWidth = null;
+/** @type {Photo | null} */
 let photo = null;
 let centre = [0.5, 0.5];
 
@@ -30,22 +31,22 @@ export function drawZoom(shown = photo) {
   photo = shown;
   $("#zoom").hidden = !zoomed;
   $("#viewer-zoom").setAttribute("aria-pressed", zoomed);
-  if (!zoomed) return $("#zoom").replaceChildren();
+  if (!zoomed || !shown) return $("#zoom").replaceChildren();
   // Under the fingers something must show at once, but only the full-size photo may pass for 100%.
   const standIn = pinchedWidth ? el("img", { src: $("#viewer-image").src, alt: "", onload: () => pan() }) : el("span", { className: "muted" }, "Reading the full-size photo…");
   $("#zoom").replaceChildren(standIn);
   const image = el("img", { src: url(`full_size/${shown.id}`), alt: shown.name, draggable: false });
   const stillWanted = () => zoomed && photo === shown;
-  image.onload = () => {
+  image.addEventListener("load", () => {
     if (!stillWanted()) return;
     $("#zoom").replaceChildren(image);
     pan();
-  };
-  image.onerror = () => {
+  });
+  image.addEventListener("error", () => {
     if (!stillWanted()) return;
     setZoom(false);
     toast("The full-size photo cannot be read. Its file may have moved, or its drive may be unplugged.", { error: true });
-  };
+  });
 }
 
 export function setZoom(wanted = !zoomed) {
@@ -74,19 +75,25 @@ function pinch(factor, x, y) {
 }
 
 export const isZoomed = () => zoomed;
+
+/**
+ * @param {number} right
+ * @param {number} down
+ */
 export const panByKey = (right, down) => pan(right * PAN_PIXELS, down * PAN_PIXELS);
 
 export function startZoom() {
   const box = $("#zoom");
-  $("#viewer-image").onclick = ({ offsetX, offsetY, target }) => {
-    centre = [offsetX / target.clientWidth, offsetY / target.clientHeight];
+  $("#viewer-image").addEventListener("click", ({ offsetX, offsetY }) => {
+    const { clientWidth, clientHeight } = $("#viewer-image");
+    centre = [offsetX / clientWidth, offsetY / clientHeight];
     setZoom(true);
-  };
+  });
   followGestures($("#viewer .fit"), { drag: (right, down) => pan(-right, -down), pinch });
-  box.onclick = () => setZoom(false);
-  box.onwheel = (event) => {
+  box.addEventListener("click", () => setZoom(false));
+  box.addEventListener("wheel", (event) => {
     event.preventDefault();
     pan(event.deltaX, event.deltaY);
-  };
+  });
   new ResizeObserver(() => pan()).observe(box);
 }
