@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -13,6 +14,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from rankviz import Album, Workspace
+from rankviz.store.forgetting import forget_album
 from tests.support.photos import write_photo
 
 LAUNCHER = Path(__file__).parents[2] / "launch.py"
@@ -27,6 +30,12 @@ QUIET_CHROMIUM = [
 # Long enough to download and load the model on a first run.
 INDEXING_MS = 600_000
 MOST_TAB_STOPS = 150
+# Notes each answer as the page finishes reading it, which is when it draws it.
+NOTE_ANSWERS = """
+window.answersRead = new Set();
+const { json } = Response.prototype;
+Response.prototype.json = function () { return json.call(this).finally(() => answersRead.add(this.url)); };
+"""
 expect.set_options(timeout=20_000)
 
 
@@ -59,6 +68,7 @@ class Screen:
     def __init__(self, page, app):
         self.page, self.app = page, app
         self.tiles = page.locator(".tile:has(img[src])")
+        page.add_init_script(f"{{{NOTE_ANSWERS}}}")
 
     def visit(self):
         self.page.goto(self.app.address)
@@ -82,10 +92,11 @@ class Screen:
 
     def do(self, action, gesture):
         """Makes the gesture, and waits until the page has drawn the action's result."""
+        self.page.evaluate("answersRead.clear()")
         with self.page.expect_response(re.compile(f"/rv/api/(do|upload)/{action}")) as reply:
             gesture()
-        reply.value.finished()
-        self.page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 50))")
+        self.page.wait_for_function("(address) => answersRead.has(address)", arg=reply.value.url)
+        self.page.evaluate("new Promise(requestAnimationFrame)")
 
     def type(self, box, text):
         """Replaces what the box holds, key by key."""
@@ -172,9 +183,24 @@ def shoot(sample, tmp_path):
     assert {file: file.read_bytes() for file in before} == before
 
 
+@pytest.fixture(scope="session")
+def warm_cache(sample, tmp_path_factory):
+    """The vocabulary and the prepared models, which each home would otherwise make again, and no album."""
+    folder = tmp_path_factory.mktemp("portraits")
+    for file in sorted(sample.glob("astronaut-*.jpg"))[:3]:
+        shutil.copy(file, folder)
+    with closing(Workspace.at(tmp_path_factory.mktemp("warm-home"))) as workspace:
+        album = Album.open(folder, workspace=workspace)
+        album.rank(album.axis("age"))
+        album.axis(low_text="dark", high_text="bright")
+        forget_album(workspace, folder)
+    return workspace.cache
+
+
 @pytest.fixture(scope="module")
-def app(tmp_path_factory):
+def app(warm_cache, tmp_path_factory):
     app = App(tmp_path_factory.mktemp("home"))
+    shutil.copytree(warm_cache, app.home / "cache")
     app.start()
     yield app
     app.stop()

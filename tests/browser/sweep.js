@@ -82,7 +82,7 @@ Reflect.set(window, "sweep", (() => {
   /** @param {Control} node */
   function kindOf(node) {
     if (node.matches(BOXES)) return "box";
-    if (node.matches("option")) return "option";
+    if (node.localName === "option") return "option";
     if (node.matches("[type=range], [role=slider]")) return "slider";
     if (node.matches("[type=checkbox], [aria-pressed]")) return "switch";
     return node.form && node.type === "submit" ? "submit" : "button";

@@ -222,7 +222,7 @@ def test_the_guard_covers_gradios_routes_too(screen, cats):
     def status(path, **headers):
         return screen.page.request.get(screen.app.address + path, headers=headers).status
 
-    for path in ("", "config", "gradio_api/info", "rv/static/server.js", "rv/api/state"):
+    for path in ("", "config", "gradio_api/info", "rv/explore/static/main.js", "rv/api/state"):
         assert status(path) == 200
         for foreign in (
             {"Host": "a.example"},
