@@ -154,20 +154,31 @@ class UserDatabase(Database):
         existed = self.file.exists()
         if self.backup and self.backup.exists():
             if not existed:
-                for file in self._files():
-                    file.unlink(missing_ok=True)
-                shutil.copy(self.backup, self.file)
+                self._restore(self.backup)
             elif not self.file.stat().st_size:
                 self.damaged("it is empty")
+        logged = _written(self._files()[1])  # a program that is killed leaves its log
         super()._open()
-        if existed and self.backup and not self.backup.exists():
+        if existed and self.backup and logged >= _written(self.backup):
             self.back_up()
 
+    def _restore(self, backup: Path) -> None:
+        if not _is_sound(backup):
+            raise RankvizError(f"The backup {backup} is damaged. Move it away to start afresh.")
+        _, log, shared_memory = self._files()
+        shared_memory.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):  # it has the last changes to the file that was moved away
+            log.rename(log.with_name(f"{log.name}-{time.strftime('%Y%m%d-%H%M%S')}"))
+        shutil.copy(backup, self.file)
+
     def damaged(self, why: object) -> NoReturn:
-        remedy = "Move it away to start afresh."
-        if self.backup and self.backup.exists():
+        if not (self.backup and self.backup.exists()):
+            remedy = "Move it away to start afresh."
+        elif _is_sound(self.backup):
             made = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.backup.stat().st_mtime))
             remedy = f"Stop rankviz and move it away, to go on from the backup of {made}, {self.backup}."
+        else:
+            remedy = f"Its backup, {self.backup}, is damaged too. Move both away to start afresh."
         raise RankvizError(f"{self.file} is damaged ({why}), and was left as it is. {remedy}") from None
 
     def back_up(self, *, at_once: bool = False) -> None:
@@ -198,7 +209,7 @@ class UserDatabase(Database):
             try:
                 partial.unlink(missing_ok=True)
                 partial.touch(0o600)
-                with closing(sqlite3.connect(f"{self.file.absolute().as_uri()}?mode=ro", uri=True)) as source:
+                with _read_only(self.file) as source:
                     source.execute("VACUUM INTO ?", (os.fspath(partial),))
                 with open(partial, "r+b") as stream:
                     os.fsync(stream.fileno())
@@ -211,3 +222,25 @@ class UserDatabase(Database):
     def close(self) -> None:
         self._catch_up()
         super().close()
+
+
+def _read_only(file: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True))
+
+
+def _is_sound(file: Path) -> bool:
+    try:
+        with _read_only(file) as connection:
+            return bool(file.stat().st_size) and connection.execute("PRAGMA quick_check").fetchall() == [
+                ("ok",)
+            ]
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _written(file: Path) -> int:
+    """When it last was, or 0 if it holds nothing."""
+    with suppress(FileNotFoundError):
+        status = file.stat()
+        return status.st_mtime_ns if status.st_size else 0
+    return 0

@@ -84,6 +84,51 @@ def test_damaged_user_data_is_left_alone_and_its_backup_is_named(album, greys, c
     assert again.workspace.axes.names() == ["light"] and again.marks().sum() == 1
 
 
+KILLED = """
+import os, sys, rankviz
+from tests.support.encoders import ColourEncoder
+album = rankviz.Album.open(sys.argv[1], encoder=ColourEncoder())
+album.mark("0.png", "kept")
+album.workspace.database.back_up = lambda: os._exit(0)
+album.mark("6.png", "kept")
+"""
+
+
+@pytest.fixture
+def killed(greys, request):
+    """User data whose last mark is in its log, and not in its backup."""
+    subprocess.run([sys.executable, "-c", KILLED, greys], cwd=request.config.rootpath, check=True)
+    return Path(os.environ["RANKVIZ_HOME"], "data", "user.db")
+
+
+def test_the_backup_catches_up_after_a_kill(killed, greys, colours):
+    Workspace.default().close()
+    killed.unlink()
+    assert Album.open(greys, encoder=colours).marks().sum() == 2
+
+
+def test_going_on_from_the_backup_spares_the_log_of_the_file_that_was_moved_away(killed, greys, colours):
+    log = killed.with_name("user.db-wal").read_bytes()
+    killed.rename(killed.with_name("damaged"))
+    assert Album.open(greys, encoder=colours).marks().sum() == 1
+    assert [file.read_bytes() for file in killed.parent.glob("user.db-wal-*")] == [log]
+
+
+def test_a_damaged_backup_is_not_offered_as_the_remedy(album):
+    album.mark("6.png", "kept")
+    album.workspace.close()
+    files = album.workspace.database.file, album.workspace.database.backup
+    for file in files:
+        damage(file, 0)
+    for file, advice in zip(
+        files, ("damaged too. Move both away", "backup.db is damaged. Move it"), strict=True
+    ):
+        with pytest.raises(RankvizError, match=advice):
+            Workspace.default()
+        file.unlink()
+    assert Workspace.default().axes.names() == []
+
+
 @pytest.mark.parametrize("failure", ["unmounted", "yanked"])
 def test_a_drive_that_goes_away_gives_no_order_of_a_part(greys, colours, monkeypatch, failure):
     def fail(file):
