@@ -4,172 +4,189 @@ A mark belongs to one file, and a file that is missing may only be unplugged. So
 on evidence that it is that very file, moved or edited. A copy starts with the mark, in a row of its own.
 """
 
-import functools
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-import xxhash
-
 from rankviz.store.catalog import Catalog
-from rankviz.store.sketch import likeness, sketch_of
+from rankviz.store.mark_traits import PART, Describer, Known, Traits, changed_at, inode_of, known, place_of
+from rankviz.store.sketch import likeness
 
-_PART = 4  # bytes of a place
-# Of sketches. Unrelated photos seldom pass 0.7, and a crop to 60% of each side seldom falls under 0.75.
-_EDITED, _RETAGGED = 0.75, 0.95
-
-
-class Traits(NamedTuple):
-    place: bytes  # a hash of each part of the path, the name first: a forgotten album leaves no names here
-    content: bytes
-    moment: bytes | None = None  # a hash of the capture time, or else of the pixels
-    sketch: bytes | None = None
-    inode: bytes | None = None  # what a move keeps, and a copy does not
-    folder: bytes | None = None  # the same for its folder
+# Of sketches. One unrelated photo in 15 passes the first and hardly any the second, which a crop to 60% of
+# each side seldom fails.
+_RELATED, _EDITED, _RETAGGED = 0.55, 0.75, 0.95
+_CONTENT = 16  # bytes
 
 
 class Row(NamedTuple):
-    mark: int
-    number: int
     file: Traits
+    mark: int = 0
+    chosen: bool = False  # else it only says that the file was known, and unmarked, when another was marked
+    missed: float | None = None  # when an identical file was marked while this one was missing
+    formerly: bytes = b""  # its contents before each edit, end to end
+    number: int = 0
+
+    @property
+    def contents(self) -> set[bytes]:
+        starts = range(0, len(self.formerly), _CONTENT)
+        return {self.file.content, *(self.formerly[start : start + _CONTENT] for start in starts)}
+
+    def is_outdated_for(self, path: str) -> bool:
+        """What came into being after that marking is no copy of a file that was missing by then."""
+        return self.missed is not None and changed_at(path) > self.missed
 
 
 class Match(NamedTuple):
-    mark: int
+    source: Row  # of its mark
     own: Row | None  # None for a copy that has no row yet
-    recorded: bool  # whether that row says all there is to say of the file
+    recorded: bool = False  # whether that row says all there is to say of the file
 
 
-def place_of(path: str) -> bytes:
-    """Without the suffix, since a RAW file and its JPEG are one photo."""
-    parts = os.fsencode(os.path.splitext(path)[0].replace(os.sep, "/")).split(b"/")
-    return b"".join(map(xxhash.xxh32_digest, reversed(parts)))
-
-
-def _inode_of(path: str, is_folder: bool = False) -> bytes | None:
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return None
-    if not status.st_ino or (status.st_nlink > 1 and not is_folder):
-        return None
-    written = 0 if is_folder else status.st_mtime_ns  # a deleted file's number is soon given to another
-    return xxhash.xxh3_64_digest(b"%d %d %d" % (status.st_dev, status.st_ino, written))
-
-
-class Describer:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
-        self._folder = functools.cache(lambda path: _inode_of(path, is_folder=True))
-
-    def taken(self, content: bytes) -> float | None:
-        from rankviz.photos.metadata import Metadata
-
-        packed = self._catalog.store.metadata([content]).get(content)
-        return self._catalog.store.unpacked(packed, Metadata).taken if packed else None
-
-    def outline(self, path: str, content: bytes) -> Traits:
-        """Without the traits that take longer to find."""
-        taken = self.taken(content)
-        lasting = self._catalog.store.thumbnail(content) if taken is None else b"%.3f" % taken
-        moment = lasting and xxhash.xxh3_64_digest(lasting)
-        return Traits(place_of(path), content, moment, folder=self._folder(os.path.dirname(path)))
-
-    def sketch(self, content: bytes) -> bytes | None:
-        thumbnail = self._catalog.store.thumbnail(content)
-        return thumbnail and sketch_of(thumbnail)
-
-    def __call__(self, path: str, content: bytes) -> Traits:
-        return self.outline(path, content)._replace(sketch=self.sketch(content), inode=_inode_of(path))
-
-
-def original_of(place: bytes, rows: Iterable[Row]) -> Row | None:
+def original_of(copy: Known, content: bytes, rows: Iterable[Row], describe: Describer) -> Row | None:
     """That whose path ends most like the copy's. In doubt, kept goes before unmarked before rejected."""
+    place, files = place_of(copy.path), describe.files_with(content)
 
-    def nearness(row: Row) -> tuple[int, int]:
-        return len(os.path.commonprefix([place, row.file.place])) // _PART, row.mark
+    def claim(row: Row) -> tuple[int, ...]:
+        file = files.get(row.file.place)
+        is_there = bool(file and row.file.place != place and file.is_there)
+        return (
+            is_there or not row.is_outdated_for(copy.path),
+            copy.stamp == (row.file.stamp or (file and file.stamp)),  # as after a folder is renamed
+            _nearness(place, row),
+            is_there or row.chosen or row.missed is not None,
+            row.mark,
+        )
 
-    return max(rows, key=nearness, default=None)
+    return max(rows, key=claim, default=None)
 
 
-def match(rows_with: dict[bytes, list[Row]], catalog: Catalog) -> dict[int, Match]:
-    """`rows_with` has each content's rows, oldest first."""
+def _nearness(place: bytes, row: Row) -> int:
+    return len(os.path.commonprefix([place, row.file.place])) // PART
+
+
+def match(rows_with: Mapping[bytes, list[Row]], catalog: Catalog) -> dict[int, Match]:
+    """`rows_with` has the rows of the files that have, or had, each content."""
     if not rows_with:
         return {}
-    contents, files_with = list(catalog.contents), defaultdict(list)
+    contents, files_with, describe = list(catalog.contents), defaultdict(list), Describer(catalog)
     for photo, content in enumerate(contents):
-        if content in rows_with:
+        if content and content in rows_with:
             files_with[content].append(photo)
     matches: dict[int, Match] = {}
     for content, photos in files_with.items():
-        matches |= _same_files(rows_with[content], photos, catalog)
+        files = {photo: known(catalog, photo) for photo in photos}
+        matches |= _same_files(
+            [row for row in rows_with[content] if row.file.content == content], files, describe
+        )
 
-    claimed = {found.own.number for found in matches.values() if found.own}
-    named = defaultdict(list)
+    named: dict[bytes, dict[int, Row]] = defaultdict(dict)  # the rows that no file has claimed
+    claimed = {found.source.number for found in matches.values()}
     for rows in rows_with.values():
         for row in rows:
-            named[row.file.place[:_PART]].append(row)
-    describe = functools.cache(lambda: Describer(catalog))
+            if row.number not in claimed:
+                named[row.file.place[:PART]][row.number] = row
+    others = []
     for photo, content in enumerate(contents):
         if not content or photo in matches:
             continue
-        namesakes = named.get(place_of(catalog.paths[photo].rpartition("/")[2]), [])
+        namesakes = named.get(place_of(catalog.paths[photo].rpartition("/")[2]), {})
         if not (namesakes or content in rows_with):
             continue
-        path = catalog.file(photo)
-        place = place_of(path)
-        here = [row for row in namesakes if row.file.place == place]
-        before = _before_its_edit(here, path, content, describe()) or (
-            None if here or content in rows_with else _before_its_edit(namesakes, path, content, describe())
-        )
-        if before and before.file.place == place and before.number not in claimed:
-            claimed.add(before.number)
-            matches[photo] = Match(before.mark, before, False)
-        elif source := original_of(place, rows_with.get(content, [])) or before:
-            matches[photo] = Match(source.mark, None, False)
+        file = known(catalog, photo)
+        if before := _before_its_edit(namesakes.values(), file, content, describe, content in rows_with):
+            matches[photo] = Match(before, namesakes.pop(before.number))
+        else:
+            others.append((photo, file, content, namesakes))
+    for photo, file, content, namesakes in others:
+        if source := original_of(file, content, rows_with.get(content, []), describe):
+            here = place_of(file.path), content
+            matches[photo] = Match(
+                source, next((row for row in namesakes.values() if row.file[:2] == here), None)
+            )
+        elif source := _kept_elsewhere(namesakes.values(), file, content, describe):
+            matches[photo] = Match(source, None)
     return matches
 
 
-def _same_files(rows: Sequence[Row], photos: Sequence[int], catalog: Catalog) -> dict[int, Match]:
-    """Pairs identical files with their rows: by inode, then by place, then as renamed within a folder."""
-    files = {photo: Traits(place_of(catalog.file(photo)), b"") for photo in photos}
-    if not (len(rows) == len(photos) == 1 and rows[0].file.place == files[photos[0]].place):
-        files = {photo: file._replace(inode=_inode_of(catalog.file(photo))) for photo, file in files.items()}
+def _same_files(rows: Sequence[Row], files: Mapping[int, Known], describe: Describer) -> dict[int, Match]:
+    """Pairs identical files with their rows: as unchanged, by inode, by place, as renamed within a folder."""
     matches: dict[int, Match] = {}
     left = {row.number: row for row in rows}
-    for trait in (lambda file: file.inode, lambda file: file.place, lambda file: file.place[_PART:]):
+    traits = {photo: Traits(place_of(file.path), b"", file.stamp) for photo, file in files.items()}
+
+    def pair(trait: Callable[[Traits], object], fits: Callable[[Row, int], bool] = lambda *_: True) -> None:
         waiting = defaultdict(list)
         for row in left.values():
-            if value := trait(row.file):
-                waiting[value].append(row)
-        for photo, file in files.items():
-            if photo not in matches and (alike := waiting.get(trait(file))):
-                alike.sort(key=lambda row: (row.file.place == file.place and row.number, row.mark))
-                row = left.pop(alike.pop().number)
-                recorded = row.file.place == file.place and bool(row.file.sketch or not row.mark)
-                matches[photo] = Match(row.mark, row, recorded)
+            waiting[trait(row.file)].append(row)
+        for photo, file in traits.items():
+            if photo in matches or trait(file) is None:
+                continue
+            if alike := [row for row in waiting[trait(file)] if row.number in left and fits(row, photo)]:
+                row = max(alike, key=lambda row: (_nearness(file.place, row), row.mark))
+                unchanged = (row.file.place, row.file.stamp, row.missed) == (file.place, file.stamp, None)
+                matches[photo] = Match(
+                    row, left.pop(row.number), unchanged and bool(row.file.sketch or not row.mark)
+                )
+
+    def is_current(row: Row, photo: int) -> bool:
+        return not row.is_outdated_for(files[photo].path)
+
+    def has_moved(row: Row, photo: int) -> bool:
+        """A hard link shares the inode, and a file that returns from another drive may be given it again."""
+        if row.file.place == traits[photo].place:
+            return is_current(row, photo)
+        before = describe.files_with(row.file.content).get(row.file.place)
+        is_link = before and inode_of(before.path) == row.file.inode
+        return not is_link and (row.mark >= 0 or is_current(row, photo))
+
+    pair(lambda file: (file.place, file.stamp))
+    if left and len(matches) < len(files):
+        traits = {photo: describe.whereabouts(file, b"") for photo, file in files.items()}
+        pair(lambda file: file.inode, has_moved)
+        pair(lambda file: file.place, is_current)
+        pair(lambda file: file.place[PART:], is_current)
     return matches
 
 
-def _before_its_edit(rows: Sequence[Row], path: str, content: bytes, describe: Describer) -> Row | None:
-    """Of rows with the file's name. Another picture can have that name, and with a reset clock that time."""
-    if not (rows := [row for row in rows if row.file.moment]):
+def _before_its_edit(
+    namesakes: Iterable[Row], file: Known, content: bytes, describe: Describer, is_copy: bool
+) -> Row | None:
+    """In its place, or in its folder under a new path. Another picture can have its name and its time."""
+    if not (rows := [row for row in namesakes if row.file.moment and row.file.content != content]):
         return None
-    file = describe.outline(path, content)
+    now = describe.outline(file, content)
 
     def is_edit_of(row: Row) -> bool:
-        same_moment, same_folder = row.file.moment == file.moment, row.file.folder == file.folder
-        in_place = row.file.place == file.place
-        if same_moment and in_place and (same_folder or not row.file.folder):
-            return True
-        if not (row.file.sketch and (same_moment or in_place or same_folder)):
+        same_moment, in_place = row.file.moment == now.moment, row.file.place == now.place
+        same_folder = now.folder is not None and row.file.folder == now.folder
+        if not row.file.sketch:
+            return same_moment and in_place and (same_folder or not row.file.folder)
+        if not (in_place or (same_folder and not is_copy)):
             return False
-        may_be_retouched = (in_place or same_folder) and (same_moment or describe.taken(content) is None)
-        sketch = describe.sketch(content)
-        return bool(
-            sketch and likeness(row.file.sketch, sketch) >= (_EDITED if may_be_retouched else _RETAGGED)
-        )
+        if not same_moment and describe.taken(content) is not None:
+            return _looks_like(row, content, describe, _RETAGGED)
+        is_likely = same_moment and in_place and same_folder and row.mark >= 0
+        return _looks_like(row, content, describe, _RELATED if is_likely else _EDITED)
 
-    edited = [row for row in rows if is_edit_of(row)]
-    return original_of(file.place, [row for row in edited if row.file.folder == file.folder] or edited)
+    return max(
+        filter(is_edit_of, rows), key=lambda row: (row.file.folder == now.folder, row.mark), default=None
+    )
+
+
+def _kept_elsewhere(namesakes: Iterable[Row], file: Known, content: bytes, describe: Describer) -> Row | None:
+    """Both moved and edited. It might as well be another version of the picture, so no rejection follows."""
+    if not (rows := [row for row in namesakes if row.mark > 0 and row.file.sketch]):
+        return None
+    moment = describe.outline(file, content).moment
+    for row in rows:
+        if row.file.moment == moment and _looks_like(row, content, describe, _EDITED):
+            before = describe.files_with(row.file.content).get(row.file.place)
+            if not (before and before.is_there):
+                return row
+    return None
+
+
+def _looks_like(row: Row, content: bytes, describe: Describer, least: float) -> bool:
+    sketch = describe.sketch(content)
+    return bool(sketch and row.file.sketch and likeness(row.file.sketch, sketch) >= least)

@@ -25,7 +25,11 @@ _MIGRATIONS = [
     """
     ALTER TABLE marks ADD COLUMN sketch BLOB;
     ALTER TABLE marks ADD COLUMN inode BLOB;
-    ALTER TABLE marks ADD COLUMN folder BLOB
+    ALTER TABLE marks ADD COLUMN folder BLOB;
+    ALTER TABLE marks ADD COLUMN stamp INTEGER;
+    ALTER TABLE marks ADD COLUMN chosen INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE marks ADD COLUMN missed REAL;
+    ALTER TABLE marks ADD COLUMN formerly BLOB NOT NULL DEFAULT x''
     """,
 ]
 

@@ -95,6 +95,10 @@ class Disks(RuleBasedStateMachine):
     @rule(pick=picks, other=picks, mark=st.sampled_from([("kept", 1), ("rejected", -1), (None, 0)]))
     def mark(self, pick, other, mark):
         album, name = self.file(pick, other)
+        content = content_of((self.root / album / name).read_bytes())
+        for holder, files in self.albums.items():  # an identical file that has moved unseen passes for a copy
+            if any(file.changes for file in files.values()) and content in self.contents(holder):
+                self.open(holder)
         self.open(album).mark(name, mark[0])
         self.albums[album][name].mark = mark[1]
 

@@ -80,7 +80,7 @@ def test_a_released_home_opens_whole_with_nothing_embedded_again(release, greys,
     assert [page.do("swap")["draft"]["name"] for _ in range(2)] == ["low → high", "light"]
     page.session.close()
 
-    write_photo(greys / "dated.jpg", 255, "2020:01:01 10:00:00")
+    write_photo(greys / "dated.jpg", 130, "2020:01:01 10:00:00")
     (greys / "6.png").rename(greys / "06.png")
     album.index()
     marks = {
