@@ -176,7 +176,7 @@ class Disks(RuleBasedStateMachine):
         self.open(album)
         assert forget_album(self.workspace, self.root / album).photos == len(self.albums[album])
         del self.indexed[album]
-        for table in ("vectors", "thumbnails", "metadata"):
+        for table in ("outputs", "thumbnails"):
             stored = {
                 content for (content,) in self.workspace.store.database.query(f"SELECT content FROM {table}")
             }
