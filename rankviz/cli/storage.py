@@ -31,13 +31,15 @@ def forget(
     everything: Annotated[bool, typer.Option("--all", help="Clear the whole index instead.")] = False,
 ) -> None:
     """Remove an album's vectors, thumbnails and faces. Axes, marks, results and originals stay."""
-    from rankviz.store.forgetting import clear_cache, forget_album
-    from rankviz.store.workspace import Workspace
+    from rankviz.store.forgetting import clear_index, forget_album
+    from rankviz.store.workspace import Workspace, default_folders, store_in
 
     if bool(folder) == everything:
         raise RankvizError("Give either a folder or --all.")
     if folder:
         say(str(forget_album(Workspace.default(), folder)))
     else:
-        clear_cache(Workspace.default())
+        clear_index(store_in(default_folders()[1]))
         say("The index is cleared.")
+        workspace = Workspace.default()  # last, since damaged user data ends the command
+        workspace.forget_albums(workspace.recent_albums())

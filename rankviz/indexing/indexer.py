@@ -16,7 +16,7 @@ from rankviz.jobs import Progress, map_on_threads
 from rankviz.photos.files import Listing, is_in_reach
 from rankviz.store.catalog import Catalog, content_of, file_key
 from rankviz.store.index import Indexed, Key, Manifest, Store
-from rankviz.store.pruning import prune
+from rankviz.store.pruning import expired, prune
 
 _MOVE_PROBES = 32
 _GPU_SHARE = 1 / 8  # several workers decode for one GPU
@@ -41,7 +41,7 @@ class Indexer:
         self._catalog: Catalog | None = None
         self._done: dict[Key, np.ndarray] = {}
         manifest = self.store.manifest(self.prefix, self.listing.digest()) if self.prefix else None
-        self.is_pruned = bool(manifest) or not self.prefix
+        self.is_pruned = not self.prefix or bool(manifest and not expired(self.store, self.prefix))
         self._complete = manifest.complete if manifest else set()
         self._failures = manifest.errors if manifest else {}
         self._contents: list[bytes | None] = (

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rankviz.errors import RankvizError, Repaired, again_after_repair, counted, some_of
 from rankviz.photos.files import is_in_reach, pasted_path
+from rankviz.store.index import Store
 from rankviz.store.pruning import deleted, follow_moves
 from rankviz.store.scratch import bytes_under, remove_abandoned, scratch_folders
 from rankviz.store.workspace import Workspace
@@ -103,7 +104,7 @@ def forget_album(workspace: Workspace, folder: str | os.PathLike[str]) -> Forgot
     """
     folder, store = Path(pasted_path(folder)).resolve(), workspace.store
     prefix, spared = _as_prefix(folder), _own_folders_inside(workspace, folder)
-    workspace.forget_moved(follow_moves(store, prefix))
+    workspace.forget_moved(follow_moves(store, prefix, [prefix]))
     others = [
         album
         for album in workspace.recent_albums()
@@ -112,7 +113,7 @@ def forget_album(workspace: Workspace, folder: str | os.PathLike[str]) -> Forgot
     count, files = _count(workspace, folder), _files_of(workspace, folder)
     outside = [file for file in store.release(prefix) if not file.startswith(tuple(map(_as_prefix, others)))]
     copies = {other for _, other in store.identical(prefix, same_stamp=False)} - files.keys() - set(outside)
-    gone = deleted(copies)
+    gone = deleted(store, copies)
     store.drop([*files, *outside, *gone])
     store.database.shrink()
     albums = [album for album in workspace.recent_albums() if album not in others]
@@ -132,10 +133,16 @@ def forget_album(workspace: Workspace, folder: str | os.PathLike[str]) -> Forgot
     )
 
 
+def clear_index(store: Store) -> None:
+    """Removes what can be computed again. It needs no user data, which may be damaged."""
+    cache = store.database.file.parent
+    with suppress(Repaired):  # which has done it
+        store.clear()
+    shutil.rmtree(cache / "checkpoints", ignore_errors=True)
+    remove_abandoned(cache)
+
+
 def clear_cache(workspace: Workspace) -> None:
     """Removes what can be computed again, and the list of albums."""
-    with suppress(Repaired):  # which has done it
-        workspace.store.clear()
-    shutil.rmtree(workspace.cache / "checkpoints", ignore_errors=True)
-    remove_abandoned(workspace.cache)
+    clear_index(workspace.store)
     workspace.forget_albums(workspace.recent_albums())

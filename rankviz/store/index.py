@@ -36,6 +36,9 @@ _MIGRATIONS = [
     """
     ALTER TABLE files ADD COLUMN missing_since REAL;
     CREATE TABLE drives (folder BLOB PRIMARY KEY) WITHOUT ROWID;
+    CREATE INDEX missing ON files (missing_since) WHERE missing_since NOT NULL;
+    CREATE TABLE folders (folder BLOB PRIMARY KEY, inode BLOB NOT NULL) WITHOUT ROWID;
+    CREATE INDEX folders_by_inode ON folders (inode);
     CREATE TABLE outsiders (album BLOB NOT NULL, path BLOB NOT NULL, PRIMARY KEY (album, path)) WITHOUT ROWID;
     ALTER TABLE files ADD COLUMN failed_in TEXT DEFAULT 'decoder';
     ALTER TABLE files ADD COLUMN failed_version TEXT;
@@ -60,6 +63,7 @@ _MIGRATIONS = [
     DELETE FROM texts
     """,
 ]
+_PATH_COLUMNS = {"files": "path", "folders": "folder", "drives": "folder", "outsiders": "album"}
 _DELETIONS = "SELECT coalesce(max(rowid), 0) FROM deletions"
 _EXTRACTOR = "(SELECT id FROM extractors WHERE name = ? AND version = ?)"
 
@@ -179,6 +183,20 @@ class Store:
             rows = ((moment, os.fsencode(file)) for file, moment in since.items())
             database.executemany("UPDATE files SET missing_since = ? WHERE path = ?", rows)
 
+    def missing_before(self, moment: float) -> list[str]:
+        found = self.database.query("SELECT path FROM files WHERE missing_since < ?", moment)
+        return [os.fsdecode(path) for (path,) in found]
+
+    def note_folders(self, inodes: Mapping[str, bytes]) -> None:
+        with self.database.transaction() as database:
+            rows = ((os.fsencode(folder), inode) for folder, inode in inodes.items())
+            database.executemany("REPLACE INTO folders VALUES (?, ?)", rows)
+
+    def folders_with(self, inode: bytes | None) -> list[str]:
+        """Where the folder with this inode was seen."""
+        found = self.database.query("SELECT folder FROM folders WHERE inode = ?", inode)
+        return [os.fsdecode(folder) for (folder,) in found]
+
     def note_drives(self, folders: Iterable[str]) -> None:
         with self.database.transaction() as database:
             database.executemany("INSERT OR IGNORE INTO drives VALUES (?)", _encoded(folders))
@@ -196,7 +214,8 @@ class Store:
     def release(self, prefix: str) -> list[str]:
         """Forgets what the albums under `prefix` used. Returns the outsiders that no other album uses."""
         with self.database.transaction() as database:
-            database.execute("DELETE FROM drives WHERE folder >= ? AND folder < ?", _under(prefix))
+            for table in ("drives", "folders"):
+                database.execute(f"DELETE FROM {table} WHERE folder >= ? AND folder < ?", _under(prefix))
             sql = "DELETE FROM outsiders WHERE album >= ? AND album < ? RETURNING path"
             files = {path for (path,) in database.execute(sql, _under(prefix)).fetchall()}
             files -= {path for (path,) in database.execute("SELECT path FROM outsiders")}
@@ -206,7 +225,7 @@ class Store:
         """What is known of the paths under `old` now holds for those under `new`."""
         values = *_under(old), os.fsencode(new), len(os.fsencode(old)) + 1
         with self.database.transaction() as database:
-            for table, column in (("files", "path"), ("drives", "folder"), ("outsiders", "album")):
+            for table, column in _PATH_COLUMNS.items():
                 under = f"WHERE {column} >= ?1 AND {column} < ?2"
                 moved = f"CAST(?3 || substr({column}, ?4) AS BLOB)"
                 database.execute(f"UPDATE OR IGNORE {table} SET {column} = {moved} {under}", values)
@@ -225,6 +244,8 @@ class Store:
                 )
             if dropped := database.total_changes > before:
                 database.execute("DELETE FROM outsiders WHERE path NOT IN (SELECT path FROM files)")
+                inside = "SELECT 1 FROM files WHERE path > folder AND path < CAST(folder || x'ff' AS BLOB)"
+                database.execute(f"DELETE FROM folders WHERE NOT EXISTS ({inside})")
                 _void_promises(database)
         return dropped
 
@@ -240,7 +261,7 @@ class Store:
 
     def clear(self) -> None:
         with self.database.transaction() as database:
-            for table in ("files", "outputs", "thumbnails", "texts", "drives", "outsiders", "extractors"):
+            for table in (*_PATH_COLUMNS, "outputs", "thumbnails", "texts", "extractors"):
                 database.execute(f"DELETE FROM {table}")
             _void_promises(database)
         self.database.shrink()

@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from rankviz.store.catalog import Catalog
-from rankviz.store.mark_traits import PART, Describer, Known, Traits, changed_at, inode_of, known, place_of
+from rankviz.store.inodes import changed_at, inode_of
+from rankviz.store.mark_traits import PART, Describer, Known, Traits, known, place_of
 from rankviz.store.sketch import likeness
 
 # Of sketches. One unrelated photo in 15 passes the first and hardly any the second, which a crop to 60% of

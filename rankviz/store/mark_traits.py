@@ -2,12 +2,14 @@
 
 import functools
 import os
+from contextlib import suppress
 from typing import NamedTuple
 
 import xxhash
 
 from rankviz.photos.files import list_files
-from rankviz.store.catalog import Catalog
+from rankviz.store.catalog import Catalog, content_of
+from rankviz.store.inodes import inode_of
 from rankviz.store.sketch import sketch_of
 
 PART = 4  # bytes of a place
@@ -48,31 +50,11 @@ def place_of(path: str) -> bytes:
     return b"".join(map(xxhash.xxh32_digest, reversed(parts)))
 
 
-def inode_of(path: str, is_folder: bool = False) -> bytes | None:
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return None
-    written = 0 if is_folder else status.st_mtime_ns  # a deleted file's number is soon given to another
-    return (
-        xxhash.xxh3_64_digest(b"%d %d %d" % (status.st_dev, status.st_ino, written))
-        if status.st_ino
-        else None
-    )
-
-
-def changed_at(path: str) -> float:
-    """It has been as it is since then. Unlike the modification time, no copy inherits this."""
-    try:
-        return os.lstat(path).st_ctime
-    except OSError:
-        return 0
-
-
 class Describer:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._folder = functools.cache(lambda path: inode_of(path, is_folder=True))
+        self._read = functools.lru_cache(1)(self._read_again)
         self.files_with = functools.cache(self._files_with)
 
     def _files_with(self, content: bytes) -> dict[bytes, Known]:
@@ -82,14 +64,28 @@ class Describer:
         files = (Known(os.fsdecode(path), row[0]) for path, row in found.items())
         return {place_of(file.path): file for file in files}
 
+    def _read_again(self, content: bytes) -> tuple[float | None, bytes | None]:
+        """The capture time and thumbnail of a photo that another program has made the index forget."""
+        from rankviz.photos.decode import THUMBNAIL_SIDE, UnreadablePhoto, decode, read_file, thumbnail_of
+        from rankviz.photos.metadata import read_metadata
+
+        if (photo := self._catalog.photo_with(content)) is not None:
+            with suppress(OSError, UnreadablePhoto):
+                if content_of(data := read_file(self._catalog.file(photo))) == content:
+                    return read_metadata(data).taken, thumbnail_of(decode(data, THUMBNAIL_SIDE))
+        return None, None
+
+    def _thumbnail(self, content: bytes) -> bytes | None:
+        return self._catalog.store.thumbnail(content) or self._read(content)[1]
+
     def taken(self, content: bytes) -> float | None:
         from rankviz.photos.metadata import Metadata
 
         packed = self._catalog.store.metadata([content]).get(content)
-        return self._catalog.store.unpacked(packed, Metadata).taken if packed else None
+        return self._catalog.store.unpacked(packed, Metadata).taken if packed else self._read(content)[0]
 
     def sketch(self, content: bytes) -> bytes | None:
-        thumbnail = self._catalog.store.thumbnail(content)
+        thumbnail = self._thumbnail(content)
         return thumbnail and sketch_of(thumbnail)
 
     def whereabouts(self, file: Known, content: bytes) -> Traits:
@@ -99,7 +95,7 @@ class Describer:
     def outline(self, file: Known, content: bytes) -> Traits:
         """Without the sketch, which takes longer."""
         taken = self.taken(content)
-        lasting = self._catalog.store.thumbnail(content) if taken is None else b"%.3f" % taken
+        lasting = self._thumbnail(content) if taken is None else b"%.3f" % taken
         return self.whereabouts(file, content)._replace(moment=lasting and xxhash.xxh3_64_digest(lasting))
 
     def __call__(self, file: Known, content: bytes) -> Traits:

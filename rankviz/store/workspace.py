@@ -46,6 +46,23 @@ class Settings:
         self._database.query("REPLACE INTO settings VALUES (?, ?)", key, value)
 
 
+def _folders_at(home: str | os.PathLike[str]) -> tuple[Path, Path]:
+    home = Path(home).expanduser().resolve()
+    return home / "data", home / "cache"
+
+
+def default_folders() -> tuple[Path, Path]:
+    """For data, and for the cache."""
+    if home := os.environ.get("RANKVIZ_HOME"):
+        return _folders_at(home)
+    folders = platformdirs.PlatformDirs("rankviz", appauthor=False)
+    return folders.user_data_path.resolve(), folders.user_cache_path.resolve()
+
+
+def store_in(cache: Path, prepared: Path | None = None) -> Store:
+    return Store(cache / "index.db", prepared or cache)
+
+
 class Workspace:
     """Holds the index, the saved `axes` and the marks. Make one with `default` or `at`."""
 
@@ -53,7 +70,7 @@ class Workspace:
         """`prepared` is another workspace's cache, to share its prepared models."""
         self.data, self.cache = data, cache
         self.database = UserDatabase(data / "user.db", _MIGRATIONS, backed_up=prepared is None)
-        self.store = Store(cache / "index.db", prepared or cache)
+        self.store = store_in(cache, prepared)
         self.axes = SavedAxes(self.database)
         self.marks = Marks(self.database)
         self.settings = Settings(self.database)
@@ -68,16 +85,12 @@ class Workspace:
 
         >>> Album.open("photos", workspace=Workspace.at("another-home"))
         """
-        home = Path(home).expanduser().resolve()
-        return cls(home / "data", home / "cache")
+        return cls(*_folders_at(home))
 
     @classmethod
     def default(cls) -> "Workspace":
         """Under RANKVIZ_HOME if that is set, else in the platform's data and cache folders."""
-        if home := os.environ.get("RANKVIZ_HOME"):
-            return cls.at(home)
-        folders = platformdirs.PlatformDirs("rankviz", appauthor=False)
-        return cls(folders.user_data_path.resolve(), folders.user_cache_path.resolve())
+        return cls(*default_folders())
 
     def close(self) -> None:
         self.database.close()

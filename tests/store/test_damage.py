@@ -15,6 +15,8 @@ from rankviz.indexing import indexer
 from rankviz.photos import decode
 from rankviz.store.forgetting import clear_cache, forget_album, stored_albums
 from rankviz.store.index import Key
+from rankviz.store.workspace import store_in
+from tests.support.cli import run
 from tests.support.photos import levels, paint
 
 PAGE = 32768
@@ -82,6 +84,13 @@ def test_damaged_user_data_is_left_alone_and_its_backup_is_named(album, greys, c
     file.rename(file.with_name("damaged"))
     again = Album.open(greys, encoder=colours)
     assert again.workspace.axes.names() == ["light"] and again.marks().sum() == 1
+
+
+def test_damaged_user_data_does_not_keep_the_index_from_being_cleared(album, capsys):
+    album.workspace.close()
+    damage(album.workspace.database.file, 0)
+    assert "user.db is damaged" in run(capsys, "forget", "--all")[0]
+    assert store_in(album.workspace.cache).is_empty()
 
 
 KILLED = """

@@ -35,6 +35,55 @@ def test_a_renamed_folder_is_one_album_and_is_forgotten_whole(album, greys, colo
     assert thumbnails(album.workspace) == 0 and os.fsencode(greys.parent) not in on_disk(album.workspace)
 
 
+@pytest.mark.parametrize(
+    "change", [lambda file: paint(file, int(file.stem) + 1), lambda file: file.chmod(0o600)]
+)
+def test_a_renamed_folder_is_followed_though_every_file_has_changed(album, greys, colours, change):
+    renamed = greys.rename(greys.with_name("renamed"))
+    for file in renamed.iterdir():
+        change(file)
+    Album.open(renamed, encoder=colours)
+    assert counts(album.workspace) == {"renamed": 40} and thumbnails(album.workspace) == 40
+    assert str(forget_album(album.workspace, renamed)) == "Forgot 40 photos."
+    assert thumbnails(album.workspace) == 0 and os.fsencode(greys.parent) not in on_disk(album.workspace)
+
+
+def test_a_renamed_folder_can_be_forgotten_before_it_is_opened(album, greys):
+    assert forget_album(album.workspace, greys.rename(greys.with_name("renamed"))).photos == 40
+    assert thumbnails(album.workspace) == 0 and counts(album.workspace) == {}
+
+
+def test_files_that_were_moved_out_of_a_folder_are_forgotten_whole(album, greys, colours):
+    other = greys.with_name("other")
+    other.mkdir()
+    for file in list(greys.iterdir()):
+        file.rename(other / file.name)
+    Album.open(other, encoder=colours)
+    assert str(forget_album(album.workspace, other)) == "Forgot 40 photos."
+    assert thumbnails(album.workspace) == 0
+
+
+@pytest.mark.parametrize(("unmounted", "left"), [(True, 41), (False, 40)])
+def test_an_emptied_folder_is_pruned_and_an_empty_mount_point_is_not(album, greys, unmounted, left):
+    file = paint(greys / "more" / "255.png", 255)
+    album.index()
+    if unmounted:
+        file.parent.rename(greys.with_name("away"))
+        file.parent.mkdir()
+    else:
+        file.unlink()
+    album.index()
+    assert thumbnails(album.workspace) == left
+
+
+def test_a_mark_made_after_another_program_forgot_the_album_outlasts_an_edit(album, greys, colours):
+    forget_album(Workspace.default(), greys)
+    album.mark("6.png", "kept")
+    assert thumbnails(album.workspace) == 0
+    paint(greys / "6.png", 9)
+    assert Album.open(greys, encoder=colours).marks().sum() == 1
+
+
 def test_forgetting_says_where_identical_files_stay_indexed(album, greys, colours):
     copy = shutil.copytree(greys, greys.with_name("copy"))
     Album.open(copy, encoder=colours)
@@ -53,8 +102,7 @@ def test_a_missing_folder_is_pruned_in_time_unless_it_is_a_drive(
     album.index()
     assert counts(album.workspace) == {"greys": 40} and thumbnails(album.workspace) == 41
     monkeypatch.setattr(pruning, "GRACE_SECONDS", 0)
-    shutil.copy(greys / "0.png", greys / "any change.png")
-    album.index()
+    Album.open(greys, encoder=album.encoder)
     assert thumbnails(album.workspace) == left
 
 
