@@ -96,8 +96,9 @@ class Disks(RuleBasedStateMachine):
     def mark(self, pick, other, mark):
         album, name = self.file(pick, other)
         content = content_of((self.root / album / name).read_bytes())
-        for holder, files in self.albums.items():  # an identical file that has moved unseen passes for a copy
-            if any(file.changes for file in files.values()) and content in self.contents(holder):
+        for holder, files in self.albums.items():  # an identical file that the index lacks passes for a copy
+            is_unseen = holder not in self.indexed or any(file.changes for file in files.values())
+            if is_unseen and content in self.contents(holder):
                 self.open(holder)
         self.open(album).mark(name, mark[0])
         self.albums[album][name].mark = mark[1]
