@@ -28,7 +28,7 @@ def ui(
     exact: Exact = False,
 ) -> None:
     """Open the app in a browser."""
-    from rankviz.ui.app import launch
+    from rankviz.ui.server.app import launch
 
     with progress_on_stderr() as progress:
         launch(
@@ -50,7 +50,7 @@ def space(
 ) -> None:
     """Write a folder to push as a Hugging Face Space."""
     from rankviz.store.scratch import tidy_on_termination
-    from rankviz.ui.space import write_space
+    from rankviz.ui.server.space import write_space
 
     tidy_on_termination()
     with progress_on_stderr() as progress:

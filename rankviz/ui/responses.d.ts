@@ -1,82 +1,73 @@
-// The JSON that the server gives Explore. This is the page's only description of it.
+// Generated from explore/responses.py by `python -m tests.support.declarations`. Do not edit.
 
-type End = "low" | "high";
-/** "order" for the ranked photos, "files" for file order, or "faceless" for those set apart. */
-type Group = "order" | "files" | "faceless";
-type Mark = -1 | 0 | 1;
-/** By file. */
-type Marks = Record<string, Mark>;
-
-interface State {
-  album: Album | null;
-  narrowing: Narrowing | null;
-  /** Changes whenever the order does. */
-  order: string;
-  revision: number;
-  count: number;
-  files: number;
-  faceless: number;
-  ranked: boolean;
-  strip: PlacedPhoto[];
-  sheet: Pinned[];
-  job: { running: boolean; error: string | null; status: JobStatus } | null;
-  export: Export | null;
-  notice: string | null;
-  marks: { version: string; change: { since: string; marks: Marks } | null; undo: MarkStep | null };
-  encoder: { name: string; usual: string; shown: boolean; has_text: boolean };
-  draft: Draft;
-  refining: { pair: Photo[]; can_undo: boolean } | null;
-  recent: Folder[];
-  dropped: Drop[];
-  forgettings: number;
-  saved: string[];
-  presets: { name: string; title: string; provenance: string }[];
-  upload_limit: number;
-  /** Only for a visitor. */
-  hosted?: { note: string; has_album: boolean; on_shared_album: boolean };
-  /** Only in the answer to forgetting. */
-  outcome?: string;
-}
-
-interface Photo {
-  /** Names its content. */
-  id: string;
-  /** Names its file. */
-  file: string;
-  name: string;
-  face: number | null;
-  position: number | null;
-  percentile: number | null;
-  estimate: number | null;
-  /** How many frames its stack holds. */
-  stack?: number;
-}
-
-/** One from a window on the order, or from the strip. */
-interface PlacedPhoto extends Photo {
-  position: number;
-}
-
-interface Folder {
+interface Album {
   name: string;
   path: string;
-}
-
-interface Album extends Folder {
   photos: number;
   sorted: number;
   skipped: number;
   videos: number;
 }
 
-interface AxisNames {
+interface AllMarks {
+  version: string;
+  marks: Record<string, -1 | 0 | 1>;
+}
+
+interface Alone {
+  source: "labels" | "start" | "words";
+  name: string;
+}
+
+interface Comparison {
+  summary: string;
+  figure: Figure;
+}
+
+interface Draft {
   name: string;
   low_name: string;
   high_name: string;
+  step: number;
+  empty: boolean;
+  open_end: "high" | "low" | null;
+  problem: string | null;
+  low: Example[];
+  high: Example[];
+  words: Words;
+  extras: Extra[];
+  answers: number;
+  left_out: string;
+  remark: string;
+  alone: Alone[];
+  preset: string | null;
+  provenance: string | null;
+  unit: string | null;
+  trust: string;
+  view: "faces" | "photo";
+  face: "highest" | "lowest" | "main";
+  chosen_faces: Record<string, number>;
+  face_names: FaceNames;
+  save_as: string;
+  can_undo: boolean;
+  can_redo: boolean;
 }
 
-interface Pinned extends AxisNames {
-  strip: Photo[];
+interface Drop {
+  name: string;
+  expected: number;
+  arrived: number;
+  refused: number;
+  missing: number;
+  has_photos: boolean;
+  ended: boolean;
+}
+
+interface Encoder {
+  name: string;
+  usual: string;
+  shown: boolean;
+  has_text: boolean;
 }
 
 interface Example {
@@ -86,45 +77,92 @@ interface Example {
   counts: boolean;
 }
 
-interface Draft extends AxisNames {
-  step: number;
-  empty: boolean;
-  open_end: End | null;
-  problem: string | null;
-  low: Example[];
-  high: Example[];
-  words: Record<End, string>;
-  extras: { kind: string; index: number; text: string }[];
-  answers: number;
-  left_out: string;
-  remark: string;
-  alone: { source: string; name: string }[];
-  preset: string | null;
-  provenance: string | null;
-  unit: string | null;
-  trust: string;
-  view: "photo" | "faces";
-  face: string;
-  chosen_faces: Record<string, number>;
-  face_names: { lowest: string; highest: string };
-  save_as: string;
-  can_undo: boolean;
-  can_redo: boolean;
+interface Export {
+  kind: string;
+  notes: string[];
+  token: string;
+  running: boolean;
+  finished: boolean;
+  error: string | null;
+  status: Status;
+  download: string | null;
+  written: number;
+  problem_count: number;
+  problems: [string, string][];
+  plan: SidecarPlan | null;
 }
 
-interface WantedFilter {
+interface ExportCount {
+  count: number;
+  notes: string[];
+  faceless: number;
+  star_cuts: number[];
+}
+
+interface Extra {
+  kind: string;
+  index: number;
   text: string;
-  like: string | null;
-  strictness: number;
-  folder: string;
+}
+
+interface FaceNames {
+  lowest: string;
+  highest: string;
+}
+
+interface FilterChoices {
+  folders: [string, string][];
+  dates: [string, string] | null;
+  stars: number[];
+  rated_by_user: boolean;
+  keywords: string[];
+  people: string[];
+}
+
+interface Folder {
+  name: string;
+  path: string;
+}
+
+interface FolderListing {
+  path: string;
+  parent: string | null;
+  folders: Folder[];
+}
+
+interface Hosted {
+  note: string;
+  has_album: boolean;
+  on_shared_album: boolean;
+}
+
+interface JobReport {
+  running: boolean;
+  error: string | null;
+  status: Status;
+}
+
+interface MarkChange {
   since: string;
-  until: string;
-  min_stars: number;
-  keyword: string;
-  person: string;
-  mark: "kept" | "rejected" | "unmarked" | "not-rejected" | null;
-  axis: string;
-  between: number[];
+  marks: Record<string, -1 | 0 | 1>;
+}
+
+interface MarkStep {
+  photo: MarkedFile;
+  count: number;
+  spared: number;
+  axis_step: number;
+}
+
+interface MarkedFile {
+  file: string;
+  id: string | null;
+}
+
+interface MarksState {
+  version: string;
+  change: MarkChange | null;
+  undo: MarkStep | null;
 }
 
 interface Narrowing {
@@ -138,14 +176,105 @@ interface Narrowing {
   problem: string | null;
 }
 
-interface MarkStep {
-  photo: { file: string; id: string | null };
-  count: number;
-  spared: number;
-  axis_step: number;
+interface NewDrop {
+  drop: string;
+  suffixes: string[];
+  otherwise: string;
 }
 
-interface JobStatus {
+interface Photo {
+  id: string;
+  file: string;
+  name: string;
+  face: number | null;
+  position: number | null;
+  percentile: number | null;
+  estimate: number | null;
+  stack?: number;
+}
+
+interface Pinned {
+  name: string;
+  low_name: string;
+  high_name: string;
+  strip: Photo[];
+}
+
+interface PlacedPhoto {
+  id: string;
+  file: string;
+  name: string;
+  face: number | null;
+  position: number;
+  percentile: number | null;
+  estimate: number | null;
+  stack?: number;
+}
+
+interface Preset {
+  name: string;
+  title: string;
+  provenance: string;
+}
+
+interface Refining {
+  pair: Photo[];
+  can_undo: boolean;
+}
+
+interface SidecarChange {
+  name: string;
+  before: number | null;
+  after: number | null;
+  action: "create" | "keep" | "same" | "unreadable" | "update";
+  reason: string;
+}
+
+interface SidecarPlan {
+  counts: Record<string, number>;
+  changes: SidecarChange[];
+}
+
+interface Skipped {
+  files: SkippedFile[];
+  more: number;
+  videos: number;
+}
+
+interface SkippedFile {
+  name: string;
+  reason: string;
+}
+
+interface State {
+  album: Album | null;
+  narrowing: Narrowing | null;
+  order: string;
+  revision: number;
+  count: number;
+  files: number;
+  faceless: number;
+  ranked: boolean;
+  strip: PlacedPhoto[];
+  sheet: Pinned[];
+  job: JobReport | null;
+  export: Export | null;
+  notice: string | null;
+  marks: MarksState;
+  encoder: Encoder;
+  draft: Draft;
+  refining: Refining | null;
+  recent: Folder[];
+  dropped: Drop[];
+  forgettings: number;
+  saved: string[];
+  presets: Preset[];
+  upload_limit: number;
+  hosted?: Hosted;
+  outcome?: string;
+}
+
+interface Status {
   stage: string;
   done: number;
   total: number;
@@ -154,90 +283,69 @@ interface JobStatus {
   seconds_left: number | null;
 }
 
-interface Drop {
+interface Stored {
+  sizes: [string, number][];
+  albums: StoredAlbum[];
+}
+
+interface StoredAlbum {
   name: string;
-  expected: number;
-  arrived: number;
-  refused: number;
-  missing: number;
-  has_photos: boolean;
-  ended: boolean;
-}
-
-interface Export {
-  kind: string;
-  notes: string[];
-  token: string;
-  running: boolean;
-  finished: boolean;
-  error: string | null;
-  status: JobStatus;
-  download: string | null;
-  written: number;
-  problem_count: number;
-  problems: [name: string, reason: string][];
-  plan: { counts: Record<string, number>; changes: SidecarChange[] } | null;
-}
-
-interface SidecarChange {
-  name: string;
-  before: number | null;
-  after: number | null;
-  action: "create" | "update" | "keep" | "same" | "unreadable";
-  reason: string;
-}
-
-interface Skipped {
-  files: { name: string; reason: string }[];
-  more: number;
-  videos: number;
-}
-
-interface StoredAlbum extends Folder {
+  path: string;
   photos: number;
   dropped: boolean;
   examples: boolean;
   in_reach: boolean;
 }
 
-interface FilterChoices {
-  folders: [value: string, name: string][];
-  dates: [first: string, last: string] | null;
-  stars: number[];
-  rated_by_user: boolean;
-  keywords: string[];
-  people: string[];
+interface WantedFilter {
+  text: string;
+  like: string | null;
+  strictness: number;
+  folder: string;
+  since: string;
+  until: string;
+  min_stars: number;
+  keyword: string;
+  person: string;
+  mark: "kept" | "not-rejected" | "rejected" | "unmarked" | null;
+  axis: string;
+  between: [number, number];
 }
 
-/** Plotly's own format. */
-interface Figure {
-  data: object[];
-  layout: { font?: object; xaxis: { gridcolor?: string }; yaxis: { gridcolor?: string } };
+interface Words {
+  low: string;
+  high: string;
 }
 
-/** What each query answers. */
 interface Queries {
-  photos: PlacedPhoto[];
-  position: PlacedPhoto | null;
-  locate: Photo | null;
-  stack: PlacedPhoto[];
-  [route: `similar/${string}`]: Photo[];
-  [route: `faces/${string}`]: [left: number, top: number, right: number, bottom: number][];
-  marks: { version: string; marks: Marks };
-  folders: { path: string; parent: string | null; folders: Folder[] };
-  skipped: Skipped;
-  storage: { sizes: [name: string, bytes: number][]; albums: StoredAlbum[] };
-  filter_choices: FilterChoices;
-  suggestions: Record<End, string>[];
+  axis: unknown;
+  clear_browser_cache: unknown;
+  comparison: Comparison;
   distribution: Figure;
-  comparison: { summary: string; figure: Figure };
+  exported: unknown;
+  [route: `faces/${string}`]: [number, number, number, number][];
+  filter_choices: FilterChoices;
+  folders: FolderListing;
+  [route: `full_size/${string}`]: unknown;
+  [route: `large/${string}`]: unknown;
+  locate: Photo | null;
+  marks: AllMarks;
+  photos: PlacedPhoto[];
+  poll: State;
+  position: PlacedPhoto | null;
+  sheet: unknown;
+  [route: `similar/${string}`]: Photo[];
+  skipped: Skipped;
+  stack: PlacedPhoto[];
+  state: State;
+  storage: Stored;
+  suggestions: Words[];
+  [route: `thumbnail/${string}`]: unknown;
   warm_up: null;
-  clear_browser_cache: object;
 }
 
-/** The actions with an answer of their own. Every other one answers with the state. */
 interface Answers {
-  begin_drop: { drop: string; suffixes: string[]; otherwise: string };
+  begin_drop: NewDrop;
+  count_export: ExportCount;
   positions: Record<string, number>;
-  count_export: { count: number; notes: string[]; faceless: number; star_cuts: number[] };
 }

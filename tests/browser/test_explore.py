@@ -204,7 +204,7 @@ def test_the_grid_reaches_every_part_of_a_million_rows(screen, cats):
         photo = {"id": "0" * 32, "face": None, "percentile": 0}
         route.fulfill(json=[photo | {"name": str(at), "position": at} for at in range(start, start + 120)])
 
-    page.route("**/rv/api/state*", state)
+    page.route("**/rv/api/poll*", state)
     page.route("**/rv/api/photos?*", photos)
     page.route("**/rv/api/thumbnail/*", lambda route: route.fulfill(body=""))
     screen.visit()

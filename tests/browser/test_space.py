@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from rankviz import Progress
 from rankviz.store.scratch import scratch_folders
-from rankviz.ui.space import write_space
+from rankviz.ui.server.space import write_space
 
 from .conftest import Screen
 

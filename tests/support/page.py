@@ -5,9 +5,9 @@ from starlette.middleware import Middleware
 from starlette.testclient import TestClient
 
 import rankviz
-from rankviz.ui import routes
-from rankviz.ui.guard import Guard, Reach
-from rankviz.ui.session import Session
+from rankviz.ui.server import access, routes
+from rankviz.ui.server.guard import Guard, Reach
+from rankviz.ui.session.session import Session
 from tests.support.photos import levels
 
 
@@ -16,7 +16,7 @@ class Page:
         self.session = Session(rankviz.Workspace.default(), encoder=encoder, exact=False)
         self.session.reopen_last_album()
         app = Starlette(
-            routes=routes.routes(routes.Owner(self.session)), middleware=[Middleware(Guard, Reach())]
+            routes=routes.routes(access.Owner(self.session)), middleware=[Middleware(Guard, Reach())]
         )
         self.client = TestClient(app, base_url="http://127.0.0.1:7860")
 
@@ -35,8 +35,8 @@ class Page:
         return self.client.post(f"/rv/api/upload/{kind}", params=query, content=data)
 
     def settled(self):
-        self.session.job.wait()
-        return self.get("state").json()
+        self.session.indexing.job.wait()
+        return self.get("poll").json()
 
     def photos(self):
         return self.get("photos", start=0, count=500).json()

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from rankviz.ui import routes
+from rankviz.ui.server import access, routes
 from tests.support.page import Page
 from tests.support.photos import paint
 
@@ -126,7 +126,7 @@ def test_names_that_are_not_utf8(page, tmp_path):
 
 
 def test_figures_stay_small(ranked, monkeypatch):
-    monkeypatch.setattr("rankviz.ui.figures.MAX_POINTS", 10)
+    monkeypatch.setattr("rankviz.ui.explore.figures.MAX_POINTS", 10)
     ranked.do("pin")
     ranked.do("swap")
     compared = ranked.get("comparison", x="draft:", y="sheet:0").json()
@@ -166,7 +166,7 @@ def test_bad_requests_are_explained(page, action, body):
 
 def test_size_limits(page, monkeypatch):
     assert page.post("open", folder="x" * routes.MAX_JSON_BYTES).status_code == 413
-    monkeypatch.setattr(routes.Access, "upload_limit", 100)
+    monkeypatch.setattr(access.Access, "upload_limit", 100)
     assert page.upload("photo", bytes(101), name="big.jpg", drop="any").status_code == 413
 
 
@@ -189,5 +189,5 @@ def test_only_the_apps_own_page_is_answered(page, headers, status):
 
 
 def test_the_page_does_not_wait_for_torch():
-    check = "import sys, rankviz.ui.app; sys.exit('torch' in sys.modules)"
+    check = "import sys, rankviz.ui.server.app; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

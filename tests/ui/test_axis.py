@@ -19,7 +19,7 @@ from rankviz.axes.axis import Axis
 from rankviz.axes.head import Head
 from rankviz.axes.labels import srcc
 from rankviz.encoders.base import unit
-from rankviz.ui.draft import Draft
+from rankviz.ui.session.draft import Draft
 from tests.support.encoders import CHANNELS, WordyColours
 from tests.support.page import Page
 
@@ -216,9 +216,9 @@ class Exploring(RuleBasedStateMachine):
         self.past = [page.screen()]
 
     def change(self, action, **body):
-        step = self.session.history.newest_step
+        step = self.session.drafts.history.newest_step
         self.page.label(**body) if action == "label" else self.page.did(action, **body)
-        self.past += [self.page.screen()] * (self.session.history.newest_step - step)
+        self.past += [self.page.screen()] * (self.session.drafts.history.newest_step - step)
 
     def there_and_back(self, there, back):
         before = self.page.screen()

@@ -12,7 +12,7 @@ from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence
 from rankviz.axes.head import Head
 from rankviz.evaluation.methods import closed_form
-from rankviz.ui.draft import Draft
+from rankviz.ui.session.draft import Draft
 from tests.support.encoders import ColourEncoder
 from tests.support.page import Page
 
@@ -86,7 +86,7 @@ def test_a_stopped_run_resumes_after_a_restart(tab, monkeypatch):
         tab.do("evaluate", plan=tab.plan(methods=["ridge", "extremes"], options={"samples": ["2"]}))
         assert entered.wait(20)
         assert "extremes" in tab.get("evaluation").json()["cell"]
-        assert tab.get("state").status_code == 200
+        assert tab.get("poll").status_code == 200
         assert "is running" in tab.post("evaluate", plan=tab.plan()).json()["error"]
         tab.do("stop_evaluation")
         assert tab.ended()["finished"] == 1
@@ -175,7 +175,7 @@ def test_a_models_estimates_keep_their_units_when_the_ends_are_swapped(tab):
     tab.settled()
     head = Head(axis.vector[None], np.ones(1), "relu", np.ones(1), offset=30, unit="age")
     tab.session.adopt(Draft(replace(axis, head=head)))
-    before = [photo["estimate"] for photo in tab.get("state").json()["strip"]]
+    before = [photo["estimate"] for photo in tab.get("poll").json()["strip"]]
     swapped = tab.do("swap")
     assert swapped["draft"]["unit"] == "age"
     assert 30 < before[0] < before[-1] == pytest.approx(swapped["strip"][0]["estimate"])

@@ -14,8 +14,8 @@ page, shoot = fixtures.page, fixtures.shoot
 
 def export(page, action, **body):
     page.do(action, **body)
-    page.session.export.job.wait()
-    return page.get("state").json()["export"]
+    page.session.exports.current.job.wait()
+    return page.get("poll").json()["export"]
 
 
 def test_kept_photos_are_exported_from_inside_a_stack(page):
@@ -51,7 +51,7 @@ def test_a_stopped_export_leaves_no_file(page, monkeypatch):
     assert page.post("export_download", part={}, format="csv").status_code == 400
     page.do("stop_export")
     stopped.set()
-    page.session.export.job.wait()
+    page.session.exports.current.job.wait()
     assert not page.settled()["export"]["finished"]
     assert not list((page.session.workspace.cache / "temporary").iterdir())
 

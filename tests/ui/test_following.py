@@ -23,7 +23,7 @@ def page(greys, colours):
 
 def come_back(page):
     for _ in range(2):  # a look that began before the change may still be under way
-        page.get("state", returning=True)
+        page.get("poll", returning=True)
         page.session.watch.job.wait()
     return page.settled()
 
@@ -37,7 +37,7 @@ def test_added_deleted_renamed_and_edited_photos_show_by_themselves(page, greys)
     assert come_back(page)["album"]["photos"] == 40
     assert page.levels()[:3] + page.levels()[-2:] == [0, 7, 24, 250, 12]
     token = page.do("export_download", part={"kind": "kept"}, format="zip")["export"]["token"]
-    page.session.export.job.wait()
+    page.session.exports.current.job.wait()
     (name,) = zipfile.ZipFile(io.BytesIO(page.get("exported", token=token).content)).namelist()
     assert name.endswith(" 7.png")
 
@@ -65,15 +65,15 @@ def test_a_change_in_the_folder_applies_no_pending_mark_and_reaches_refine(page,
 
 
 def test_an_unchanged_folder_changes_nothing(page):
-    job, order = page.session.job, page.settled()["order"]
-    assert come_back(page)["order"] == order and page.session.job is job
+    job, order = page.session.indexing.job, page.settled()["order"]
+    assert come_back(page)["order"] == order and page.session.indexing.job is job
 
 
 def test_an_unplugged_drive_is_explained_and_taken_up_again(page, greys, colours):
     away = greys.rename(greys.with_name("away"))
     state = come_back(page)
     assert "plug its drive in" in state["job"]["error"] and state["count"] == 40
-    assert "Your last album cannot be opened" in Page(colours).get("state").json()["notice"]
+    assert "Your last album cannot be opened" in Page(colours).get("poll").json()["notice"]
     away.rename(greys)
     assert come_back(page)["job"] is None
 
@@ -84,7 +84,7 @@ def test_a_stopped_album_says_how_much_is_sorted_and_stays_stopped(page, greys, 
     go_on, embed = threading.Event(), colours.embed
     monkeypatch.setattr(colours, "embed", lambda prepared: go_on.wait(10) and embed(prepared))
     page.do("resume")
-    while page.session.job.progress.status.stage != "Indexing":
+    while page.session.indexing.job.progress.status.stage != "Indexing":
         threading.Event().wait(0.01)
     page.do("stop")
     go_on.set()

@@ -10,11 +10,12 @@ from starlette.testclient import TestClient
 
 from rankviz import Album, Progress, Workspace
 from rankviz.indexing import indexer
-from rankviz.ui import hosting, routes
 from rankviz.ui.endpoints import ENDPOINTS
-from rankviz.ui.guard import Guard, Reach
-from rankviz.ui.session import Session
-from rankviz.ui.space import write_space
+from rankviz.ui.server import hosting, routes
+from rankviz.ui.server.access import Owner
+from rankviz.ui.server.guard import Guard, Reach
+from rankviz.ui.server.space import write_space
+from rankviz.ui.session.session import Session
 from tests.support.photos import paint, png
 
 
@@ -26,8 +27,8 @@ class Guest:
     def __init__(self, visitors, address="192.168.1.9"):
         app = serve(visitors, Reach(network=True))
         self.client = TestClient(app, base_url="http://192.168.1.5:7860", client=(address, 1))
-        assert "cookie" in self.get("state").json()["error"]
-        self.greeting = self.get("state").json()
+        assert "cookie" in self.get("poll").json()["error"]
+        self.greeting = self.get("poll").json()
         self.session = visitors.present.get(self.client.cookies["rankviz"])
 
     def get(self, route, **query):
@@ -35,12 +36,12 @@ class Guest:
 
     def do(self, action, **body):
         reply = self.client.post(f"/rv/api/do/{action}", json=body)
-        self.session.job.wait()
+        self.session.indexing.job.wait()
         return reply
 
     def upload(self, kind, data, **query):
         reply = self.client.post(f"/rv/api/upload/{kind}", content=data, params=query)
-        self.session.job.wait()
+        self.session.indexing.job.wait()
         return reply
 
 
@@ -65,24 +66,24 @@ def test_what_a_visitor_adds_is_theirs_alone_and_expires(visitors, greys):
     for route in ("thumbnail", "large", "full_size", "similar", "evaluated_photo"):
         assert second.get(f"{route}/{private}").status_code == 400
     assert second.do("add_example", end="low", id=private).status_code == 400
-    assert second.get("state").json()["saved"] == [] and not visitors.shared.workspace.axes.names()
+    assert second.get("poll").json()["saved"] == [] and not visitors.shared.workspace.axes.names()
     assert not visitors.shared.workspace.store.thumbnail(bytes.fromhex(private))
 
     drop = first.do("begin_drop", files=1).json()["drop"]
     first.upload("photo", png(7), name="../../own.png", drop=drop)
     first.do("open_drop", drop=drop)
     assert second.do("open_drop", drop=drop).status_code == 400
-    assert (first.get("state").json()["count"], second.get("state").json()["count"]) == (1, 40)
+    assert (first.get("poll").json()["count"], second.get("poll").json()["count"]) == (1, 40)
     first.do("open_sample")
-    state = first.get("state").json()
+    state = first.get("poll").json()
     assert state["count"] == 40 and [one["name"] for one in state["dropped"]] == [drop]
     first.do("open_drop", drop=drop)
-    assert first.get("state").json()["count"] == 1
+    assert first.get("poll").json()["count"] == 1
 
     first.session.last_seen -= hosting.IDLE_SECONDS
     visitors.expire(hosting.IDLE_SECONDS)
     assert not first.session.home.exists() and second.session.home.exists()
-    assert first.get("state").json()["saved"] == []
+    assert first.get("poll").json()["saved"] == []
 
 
 def test_the_owners_other_photos_are_out_of_reach(visitors, tmp_path, colours):
@@ -200,9 +201,7 @@ def test_a_visitor_keeps_two_files_open(visitors):
 
 def test_a_password_covers_every_route_and_restores_the_full_app(greys, colours):
     session = Session(Workspace.default(), encoder=colours, exact=False)
-    client = TestClient(
-        serve(routes.Owner(session), Reach(network=True, password="pässword")), "http://nas.local"
-    )
+    client = TestClient(serve(Owner(session), Reach(network=True, password="pässword")), "http://nas.local")
     for route in ("/", "/rv/api/state", "/rv/static/server.js", "/rv/api/thumbnail/" + "0" * 32):
         assert client.get(route).status_code == client.get(route, auth=("me", "wrong")).status_code == 401
     assert (

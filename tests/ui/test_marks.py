@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 import rankviz
-from rankviz.ui import marking
+from rankviz.ui.session import marking
 from tests.support.page import Page
 from tests.support.photos import write_photo
 
@@ -81,7 +81,7 @@ def test_undo_goes_back_step_by_step_and_ends_with_the_album(page, greys):
     undo = page.do("undo_mark")["marks"]["undo"]
     assert marks(page) == {first: 1} and (undo["photo"]["file"], undo["axis_step"]) == (
         first,
-        page.session.history.step,
+        page.session.drafts.history.step,
     )
     assert page.do("undo_mark")["marks"]["undo"] is None and marks(page) == {}
     assert page.post("undo_mark").status_code == page.post("mark", marks={}).status_code == 400
@@ -121,10 +121,11 @@ def test_only_photos_with_a_tile_have_a_position(page):
 
 def test_the_large_view_and_undo_follow_a_rename_and_notice_a_deletion(page, folder):
     renamed, deleted = page.photos()[:2]
-    page.do("mark", marks={renamed["file"]: -1, deleted["file"]: -1})
+    before = page.do("mark", marks={renamed["file"]: -1, deleted["file"]: -1})["marks"]["version"]
     (folder / renamed["name"]).rename(folder / "new.jpg")
     (folder / deleted["name"]).unlink()
-    assert rescan(page, folder)["marks"]["change"] is None
+    after = rescan(page, folder)["marks"]  # so that the page asks for all of them again
+    assert before not in (after["version"], after["change"] and after["change"]["since"])
     found = page.get("locate", file=renamed["file"], id=renamed["id"]).json()
     assert found == page.photos()[-1] and marks(page) == {found["file"]: -1}
     assert page.get("locate", file=deleted["file"], id=deleted["id"]).json() is None

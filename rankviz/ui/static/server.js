@@ -148,7 +148,7 @@ let unanswered = false;
 export async function poll(query = {}) {
   const busy = state?.job?.running || state?.export?.running;
   if (state && document.hidden && !busy) return;
-  const answered = await change(url("state", query), undefined, (error) => unanswered || report(error));
+  const answered = await change(url("poll", query), undefined, (error) => unanswered || report(error));
   unanswered = !answered;
   if (unanswered) pollIn(IDLE_POLL_MS);
 }

@@ -41,7 +41,7 @@ export function duration(seconds) {
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-/** @param {JobStatus} status */
+/** @param {Status} status */
 export function describe({ stage, done, total, unit, rate, seconds_left }) {
   const parts = [stage];
   if (total) parts.push(`${number(done)} of ${number(total)} ${unit}`);

@@ -161,7 +161,8 @@ function drawCount({ narrowing, album, count }) {
 
 function narrowBetween() {
   const ends = [field("from"), field("to")];
-  if (ends.every((end) => end.reportValidity())) narrow({ between: ends.map((end) => end.valueAsNumber).sort((a, b) => a - b) });
+  const [from, to] = ends.map((end) => end.valueAsNumber).sort((a, b) => a - b);
+  if (ends.every((end) => end.reportValidity())) narrow({ between: [from, to] });
 }
 
 /**

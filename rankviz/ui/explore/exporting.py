@@ -1,0 +1,184 @@
+"""Taking photos away. Only `export_copies` and the sidecar endpoints reach outside the workspace."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from starlette.background import BackgroundTask
+from starlette.responses import FileResponse, Response
+
+from rankviz.errors import RankvizError, printable
+from rankviz.export.shot import Outcome
+from rankviz.jobs import Progress
+from rankviz.photos.files import pasted_path
+from rankviz.ranking.ordering import Ordering
+from rankviz.ranking.selection import STAR_CUTS, Selection
+from rankviz.ui.endpoints import FileKey, Percentile, Text, endpoint
+from rankviz.ui.explore import responses
+from rankviz.ui.session.exports import Export
+from rankviz.ui.session.session import Session
+
+Cuts = tuple[Percentile, Percentile, Percentile, Percentile]
+Download = Literal["csv", "zip", "contact_sheet", "sweep"]
+_WHY_NONE = {"kept": "None of the photos shown is marked as kept."}
+_SUFFIXES = {"csv": "csv", "zip": "zip", "contact_sheet": "pdf", "sweep": "gif"}
+
+
+class Part(msgspec.Struct, forbid_unknown_fields=True):
+    """Which of the photos on screen."""
+
+    kind: Literal["all", "range", "top", "spread", "selection", "kept"] = "all"
+    between: tuple[Percentile, Percentile] = (0, 100)
+    count: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] = 50
+    files: tuple[FileKey, ...] = ()
+    best_first: bool = False
+
+
+def _picked(ranking: Ordering, part: Part) -> np.ndarray | None:
+    """Places in the catalog, if the part names its photos one by one."""
+    if part.kind == "selection":
+        keyed = ranking.catalog.keyed()
+        return np.array([keyed[key] for key in part.files if key in keyed], int)
+    return np.flatnonzero(ranking.marks() > 0) if part.kind == "kept" else None
+
+
+def _select(session: Session, part: Part) -> Selection:
+    ranking = session.order.ranking
+    if part.kind in ("range", "top"):
+        _need_axis(session)
+    picked = _picked(ranking, part)
+    selection = ranking.select(
+        between=part.between if part.kind == "range" else (0, 100),
+        top=part.count if part.kind == "top" else None,
+        spread=part.count if part.kind == "spread" else None,
+        paths=None if picked is None else [ranking.catalog.paths[photo] for photo in picked.tolist()],
+        best_first=part.best_first,
+    )
+    return selection.with_frames_marked(1)  # a selected tile stands for its stack
+
+
+def _need_axis(session: Session) -> None:
+    if not session.draft.usable:
+        raise RankvizError("This goes by a photo's place in the order, so make an axis first.")
+
+
+def _to_export(session: Session, part: Part, stars: Cuts | None) -> Selection:
+    if not len(selection := _select(session, part)):
+        raise RankvizError("No photo is chosen, so there is nothing to export.")
+    if stars:
+        _need_axis(session)
+        selection.stars(stars)  # bad cut points are refused at once
+    return selection
+
+
+@endpoint("action", visitors=True)
+def count_export(
+    session: Session, part: Part, format: Download | Literal["copies", "sidecars"] = "zip"
+) -> responses.ExportCount:
+    """What that export would hold."""
+    from rankviz.export.sweep import MOST_FRAMES
+
+    selection = _select(session, part)
+    selection = selection.for_sidecars() if format == "sidecars" else selection
+    faceless = selection.ranking.faceless_photos
+    if (picked := _picked(selection.ranking, part)) is not None:
+        faceless = np.intersect1d(faceless, picked)
+    return responses.ExportCount(
+        count=min(len(selection), MOST_FRAMES) if format == "sweep" else len(selection),
+        notes=selection.notes()
+        if len(selection)
+        else [_WHY_NONE.get(part.kind, "No photo is in this part.")],
+        faceless=len(faceless),
+        star_cuts=STAR_CUTS,
+    )
+
+
+@endpoint("action", visitors=True)
+def export_download(
+    session: Session,
+    part: Part,
+    format: Download,
+    stars: Cuts | None = None,
+    replace_ratings: bool = False,
+) -> None:
+    selection = _to_export(session, part, stars)
+    session.check_download(format, len(selection))
+    title = session.axis.title if session.draft.usable else session.album.folder.name
+    stem = re.sub(r"\W+", " ", printable(title).replace("→", "to")).strip()[:80] or "photos"
+    if share := selection.ranking.scope.share:
+        stem += f" (among {share})"
+
+    def work(export: Export, progress: Progress) -> Outcome:
+        file = export.new_file(session.workspace.cache, f"{stem}.{_SUFFIXES[format]}")
+        return selection.export(format, file, stars, replace_ratings, progress, title)
+
+    session.exports.start(format, selection.notes(), work)
+
+
+@endpoint("query", visitors=True)
+def exported(session: Session, token: Text) -> Response:
+    export = session.exports.finished(token)
+    if not (export and export.file):
+        raise RankvizError("That download is no longer here. Export it again.")
+    return FileResponse(
+        export.file,
+        media_type="application/octet-stream",
+        filename=export.download_name,
+        background=BackgroundTask(export.delete_file),
+    )
+
+
+@endpoint("action", visitors=True)
+def stop_export(session: Session) -> None:
+    session.exports.stop()
+
+
+@endpoint("action", visitors=True)
+def dismiss_export(session: Session) -> None:
+    session.exports.dismiss()
+
+
+@endpoint("action")
+def export_copies(
+    session: Session, part: Part, folder: Text, stars: Cuts | None = None, replace_ratings: bool = False
+) -> None:
+    selection, target = _to_export(session, part, stars), Path(pasted_path(folder))
+    if not target.is_absolute():
+        raise RankvizError("Give the folder's whole path, such as ~/Pictures/Best.")
+    session.exports.start(
+        "copies",
+        selection.notes(),
+        lambda _, progress: selection.to_folder(target, stars, replace_ratings, progress),
+    )
+
+
+@endpoint("action")
+def plan_sidecars(session: Session, part: Part, stars: Cuts, replace_ratings: bool = False) -> None:
+    selection = _to_export(session, part, stars)
+
+    def work(export: Export, progress: Progress) -> None:
+        export.plan = selection.plan_sidecars(stars, replace_ratings, progress)
+
+    session.exports.start("plan", selection.for_sidecars().notes(), work)
+
+
+@endpoint("action")
+def write_sidecars(session: Session, token: Text) -> None:
+    """`token` names the plan that the user saw."""
+    planned, album = session.exports.finished(token), session.album
+    if not (planned and planned.plan):
+        raise RankvizError("That preview is out of date. Preview the sidecars again.")
+    changes = planned.plan
+
+    def work(_: Export, progress: Progress) -> Outcome:
+        try:
+            return Selection.write_sidecars(changes, progress)
+        finally:
+            with session.lock:
+                if session.opened is album:
+                    session.index(scan=True)
+
+    planned.job.wait()
+    session.exports.start("sidecars", planned.notes, work)

@@ -1,0 +1,1 @@
+"""HTTP: who may ask for what, and starting the app."""

@@ -1,0 +1,234 @@
+"""Hosted mode: each visitor has a workspace of their own, which expires, and one album is shared."""
+
+import shutil
+import tempfile
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from starlette.requests import Request
+
+from rankviz.album import Album
+from rankviz.encoders import Encoder
+from rankviz.errors import RankvizError
+from rankviz.fitting.fitter import Fitter
+from rankviz.jobs import Progress
+from rankviz.ranking.source import Source
+from rankviz.store.scratch import Scratch, bytes_under
+from rankviz.store.workspace import Workspace
+from rankviz.ui.endpoints import Endpoint
+from rankviz.ui.explore.responses import Hosted, State
+from rankviz.ui.server.access import Access
+from rankviz.ui.server.guard import identity, network_of
+from rankviz.ui.session.bench import SAMPLE, Bench, Plan
+from rankviz.ui.session.session import Session
+
+if TYPE_CHECKING:
+    from rankviz.evaluation.plan import Evaluation
+
+IDLE_SECONDS = 3600
+MAX_VISITORS = 200
+MAX_UPLOAD_BYTES = 30_000_000
+MAX_UPLOADS = 300
+MAX_DROPS = 50
+MAX_STORED_BYTES = 500_000_000
+MAX_CHANGES = 900  # a minute
+MAX_RESULTS = 30
+_EVICTABLE_SECONDS = 300
+_FAIR_SHARE = 10  # visitors from one network, such as a household's, who never make room while they work
+_NOTE = f"What you add is yours alone, and is deleted an hour after you leave. Up to {MAX_UPLOADS} photos."
+
+
+class VisitorBench(Bench):
+    limits = (
+        f"Here a run has the sample album and up to {MAX_RESULTS} results, without finetune and no-train. "
+        "For the whole suites, run rankviz on your own machine."
+    )
+
+    def __init__(self, workspace: Workspace, visitors: "Visitors") -> None:
+        super().__init__(workspace, visitors.shared.encoder)
+        self._visitors = visitors
+
+    def run(self, plan: Plan) -> None:
+        if set(plan.datasets) - {SAMPLE} or set(plan.encoders) - {self._encoder.name}:
+            raise RankvizError(f"Here, evaluation runs on the sample album with {self._encoder.name} only.")
+        if plan.budget == "paper" or {"image", "epochs", "keep_weights"} & {
+            name.replace("-", "_") for name in plan.options
+        }:
+            raise RankvizError("Here, evaluation has the quick budget, and trains no image encoder.")
+        with self._visitors.lock:
+            if any(
+                visitor.bench.running and visitor.bench is not self
+                for visitor in self._visitors.present.values()
+            ):
+                raise RankvizError("Another visitor's evaluation is running. Try again in a minute.")
+            super().run(msgspec.structs.replace(plan, budget="quick"))
+
+    def _evaluation(self, plan: Plan) -> "Evaluation":
+        evaluation = super()._evaluation(plan)
+        if len(evaluation.cells) > MAX_RESULTS or {"finetune", "no-train"} & {
+            cell.method for cell in evaluation.cells
+        }:
+            raise RankvizError(
+                f"Here, a run has at most {MAX_RESULTS} results, without finetune and no-train."
+            )
+        return evaluation
+
+
+class Visitor(Session):
+    def __init__(self, visitors: "Visitors", home: Path, network: str) -> None:
+        self._shared, self.home, self.network = visitors.shared, home, network
+        workspace = Workspace(home / "data", home / "cache", prepared=self._shared.workspace.cache)
+        for database in (workspace.database, workspace.store.database):
+            database.query("PRAGMA journal_mode = MEMORY")  # one open file, not three; none outlasts a kill
+        bench = VisitorBench(workspace, visitors)
+        super().__init__(
+            workspace, encoder=self._shared.encoder, exact=self._shared.source.exact, bench=bench
+        )
+        self.last_seen, self.uploads = time.monotonic(), 0
+        self.arriving: list[int] = []  # the sizes of the uploads under way
+        self.changes: deque[float] = deque(maxlen=MAX_CHANGES)
+        self.open(self.sample_folder())
+
+    def sample_folder(self) -> Path:
+        return self._shared.folder
+
+    def album_at(self, folder: str | Path) -> Album:
+        """The shared album, or the visitor's own folder. What they add stays in their workspace."""
+        source, fitter = self._shared.source, self._shared.fitter
+        if folder != source.folder:
+            source = Source(Path(folder), self.workspace, source.encoder, source.exact)
+            fitter = Fitter(source, fitter.words)
+        return Album(source, fitter, self.workspace, confined=True)
+
+    def check_download(self, format: str, photos: int) -> None:
+        if format == "zip" and self.on_shared_album:  # originals hold locations and more
+            raise RankvizError("The shared album's files cannot be downloaded.")
+        if format == "contact_sheet" and photos > MAX_UPLOADS:
+            raise RankvizError(f"Here, a contact sheet holds at most {MAX_UPLOADS} photos.")
+
+    def check_room(self, size: int = 0) -> None:
+        # In this order: an upload that finishes in between counts twice, rather than not at all.
+        if size + sum(self.arriving) + bytes_under(self.workspace.data) > MAX_STORED_BYTES:
+            raise RankvizError(f"A visitor can keep at most {MAX_STORED_BYTES // 10**6} MB here.")
+
+    def encoder_named(self, name: str) -> Encoder:
+        raise RankvizError(f"That axis needs another encoder. Here, only {self.encoder.name} is available.")
+
+    @property
+    def on_shared_album(self) -> bool:
+        return self.opened is not None and self.opened.folder == self._shared.folder
+
+    def leave(self) -> None:
+        self.close()
+        if self.bench.job:
+            self.bench.job.wait(60)
+        self.workspace.close()
+        shutil.rmtree(self.home, ignore_errors=True)
+
+
+class Visitors(Access[Visitor]):
+    upload_limit = MAX_UPLOAD_BYTES
+
+    def __init__(self, shared: Album, progress: Progress) -> None:
+        """The shared album is indexed first, so that no visitor's request ever changes it."""
+        shared.source.freeze(progress)
+        shared.encoder.download(progress)
+        self.shared, self.lock = shared, threading.RLock()
+        self.present: dict[str, Visitor] = {}
+        self._scratch = Scratch(shared.workspace.cache)
+        self._closed = threading.Event()
+        threading.Thread(target=self._keep_tidy, daemon=True).start()
+
+    def session_of(self, request: Request) -> Visitor:
+        if not (token := identity(request)):
+            raise RankvizError(
+                "This page needs a cookie to keep your photos apart from others'. Allow it, and reload."
+            )
+        leaving, network = None, network_of(request)
+        try:
+            with self.lock:
+                if token not in self.present:
+                    if len(self.present) >= MAX_VISITORS:
+                        leaving = self.present.pop(self._who_makes_room(network))
+                    home = Path(tempfile.mkdtemp(dir=self._scratch.folder))
+                    self.present[token] = Visitor(self, home, network)
+                self.present[token].last_seen = time.monotonic()
+                return self.present[token]
+        finally:
+            if leaving:
+                leaving.leave()
+
+    def _who_makes_room(self, newcomers_network: str) -> str:
+        """One with nothing to lose, else one who is idle, else one from a network that crowds others out."""
+        present, now = self.present, time.monotonic()
+        crowd = Counter(visitor.network for visitor in present.values())
+        in_turn = sorted(present.items(), key=lambda one: (-crowd[one[1].network], one[1].last_seen))
+        for token in chain(
+            (token for token, one in in_turn if not one.changes),
+            (token for token, one in in_turn if now - one.last_seen >= _EVICTABLE_SECONDS),
+            (token for token, one in in_turn if crowd[one.network] > crowd[newcomers_network] + _FAIR_SHARE),
+        ):
+            return token
+        raise RankvizError("The server is full. Try again in a few minutes.")
+
+    def admit(self, session: Visitor, endpoint: Endpoint) -> None:
+        if not endpoint.visitors:
+            raise RankvizError("Visitors cannot do that here. Run rankviz on your own machine for it.")
+        if endpoint.kind == "query":
+            return
+        if len(session.changes) == MAX_CHANGES and time.monotonic() - session.changes[0] < 60:
+            raise RankvizError(f"That is more than {MAX_CHANGES} changes in a minute. Wait a moment.")
+        session.changes.append(time.monotonic())
+        if endpoint.kind == "upload":
+            session.uploads += 1
+            if session.uploads > MAX_UPLOADS:
+                raise RankvizError(f"A visitor can upload at most {MAX_UPLOADS} files.")
+        if endpoint.needs == "album" and len(session.workspace.dropped.albums()) >= MAX_DROPS:
+            raise RankvizError(f"A visitor can make at most {MAX_DROPS} albums.")
+        if endpoint.needs == "room":
+            session.check_room()
+
+    @contextmanager
+    def room_for(self, session: Visitor, size: int) -> Iterator[None]:
+        with session.lock:
+            session.check_room(size)
+            session.arriving.append(size)
+        try:
+            yield
+        finally:
+            session.arriving.remove(size)
+
+    def visible(self, session: Visitor, state: State) -> State:
+        return msgspec.structs.replace(
+            state,
+            album=msgspec.structs.replace(state.album, path="") if state.album else None,
+            recent=[],
+            upload_limit=self.upload_limit,
+            hosted=Hosted(_NOTE, has_album=True, on_shared_album=session.on_shared_album),
+        )
+
+    def expire(self, idle_seconds: float) -> None:
+        with self.lock:
+            now = time.monotonic()
+            gone = [
+                token for token, visitor in self.present.items() if now - visitor.last_seen >= idle_seconds
+            ]
+            leaving = [self.present.pop(token) for token in gone]
+        for visitor in leaving:
+            visitor.leave()
+
+    def _keep_tidy(self) -> None:
+        while not self._closed.wait(60):
+            self.expire(IDLE_SECONDS)
+
+    def close(self) -> None:
+        self._closed.set()
+        self.expire(0)
+        self._scratch.close()

@@ -1,0 +1,1 @@
+"""What the server holds for one user between requests. It knows nothing of HTTP."""

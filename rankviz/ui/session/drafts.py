@@ -1,0 +1,84 @@
+"""One encoder's draft, its history and the sheet of pinned axes. The draft and sheet outlast a restart."""
+
+from dataclasses import replace
+
+from rankviz.album import Album
+from rankviz.axes.axis import Axis
+from rankviz.encoders import Encoder
+from rankviz.errors import RankvizError
+from rankviz.store.workspace import Workspace
+from rankviz.ui.session.draft import Draft, History, still_valid
+from rankviz.ui.session.remembered import Remembered
+
+
+class Drafts:
+    def __init__(self, workspace: Workspace, encoder: Encoder, first_step: int = 0) -> None:
+        self._saved = workspace.axes
+        self._stored_draft = Remembered(workspace.settings, f"ui.draft.{encoder.name}", Draft)
+        self._stored_sheet = Remembered(workspace.settings, f"ui.sheet.{encoder.name}", list[Axis])
+        draft, self.sheet = still_valid(self._stored_draft.get(), self._stored_sheet.get(), encoder)
+        if draft.axis.name and not draft.origin:
+            draft = replace(draft, origin=draft.axis)
+        self.history = History(draft, first_step)
+        self._unsettled: list[Axis] = []  # saved or pinned while fitted to a part of the album
+
+    @property
+    def current(self) -> Draft:
+        return self.history.current
+
+    @property
+    def axis(self) -> Axis:
+        if not self.current.usable:
+            raise RankvizError(
+                self.current.problem or "There is no axis yet. Give an end a photo or some words."
+            )
+        return self.current.axis
+
+    def remember(self) -> None:
+        self._stored_draft.put(self.current)
+
+    def save(self, name: str) -> None:
+        saved = self._saved.save(self.axis, name)
+        self.history.current = replace(self.current, axis=saved, origin=saved)
+        self._settle_later()
+
+    def pin(self) -> None:
+        self.set_sheet([*self.sheet, self.axis])
+        self._settle_later()
+
+    def set_sheet(self, sheet: list[Axis]) -> None:
+        self._stored_sheet.put(sheet)
+        self.sheet = sheet
+
+    def pinned(self, index: int) -> Axis:
+        if index >= len(self.sheet):
+            raise RankvizError("That axis is no longer on the sheet.")
+        return self.sheet[index]
+
+    def album_opened(self, *, is_another: bool) -> None:
+        if is_another and self.current.usable:  # no fit to this album would give its axis back
+            self.history.current = replace(self.current, origin=self.current.axis)
+        self._unsettled = []
+
+    def refit_if_indexed(self, album: Album) -> None:
+        """A draft that was fitted to a part of the album is fitted to the whole."""
+        if self.current.provisional and album.source.is_complete(self.current.evidence.view):
+            self.history.current = self.current.fitted_again(album)
+            self.remember()
+
+    def settle(self, album: Album) -> None:
+        """The same for the axes that were saved or pinned meanwhile."""
+        for early in [axis for axis in self._unsettled if album.source.is_complete(axis.view)]:
+            self._unsettled.remove(early)
+            final = album.fitter.fit(early.evidence, like=early)
+            if early.name in self._saved and self._saved.get(early.name).to_json() == early.to_json():
+                self._saved.save(final)
+            self.set_sheet([final if axis is early else axis for axis in self.sheet])
+            if self.current.origin is early:
+                self.history.current = replace(self.current, origin=final).edited(
+                    self.current.evidence, album
+                )
+
+    def _settle_later(self) -> None:
+        if self.current.provisional:
+            self._unsettled.append(self.current.axis)

@@ -1,0 +1,133 @@
+"""The filters and stacks in force. What they cost is paid once, and not at each change of the axis."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from rankviz.album import Album
+from rankviz.axes.axis import Axis
+from rankviz.axes.evidence import View
+from rankviz.errors import EXPECTED, explain
+from rankviz.jobs import Progress
+from rankviz.ranking.filters import Filter, marked_as
+from rankviz.ranking.ranking import Ranking
+from rankviz.ranking.scorers import Scorer
+from rankviz.store.catalog import Catalog
+from rankviz.ui.endpoints import Percentile, PhotoId, Text
+
+
+class WantedFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A filter as the page words it: photos by id and axes by choice, so that it cannot name a file."""
+
+    text: Annotated[str, msgspec.Meta(max_length=300)] = ""
+    like: PhotoId | None = None
+    strictness: Percentile = 50
+    folder: Text = ""
+    since: Text = ""
+    until: Text = ""
+    min_stars: Annotated[int, msgspec.Meta(ge=0, le=5)] = 0
+    keyword: Text = ""
+    person: Text = ""
+    mark: Literal["kept", "rejected", "unmarked", "not-rejected"] | None = None
+    axis: Text = ""
+    between: tuple[Percentile, Percentile] = (0, 100)
+
+
+class Narrowing:
+    def __init__(self) -> None:
+        self.wanted, self.filter, self.stack = WantedFilter(), Filter(), False
+        self.version = 0  # changes whenever an order must be made again
+        self.revision = 0  # of the album, when the filter was last applied to it
+        self.problem: str | None = None
+        self._view: View = "photo"
+        self.marks_pending = False  # marks wait to be applied, so that marking never moves the view
+        self._passing: tuple[Catalog, np.ndarray] | None = None
+        self._marked: tuple[Catalog, np.ndarray] | None = None
+        self._stacks: tuple[Catalog, np.ndarray] | None = None
+
+    @property
+    def filtering(self) -> bool:
+        return replace(self.filter, strictness=50, between=(0, 100)) != Filter()
+
+    @property
+    def views(self) -> list[View]:
+        return [self.filter.axis.view] if isinstance(self.filter.axis, Axis) else []
+
+    def set_filter(self, album: Album, wanted: WantedFilter, filter: Filter) -> None:
+        """A filter that is refused leaves the last one in force."""
+        self._pass(album, filter)
+        self.wanted, self.filter = wanted, filter
+        self.apply_marks()
+
+    def set_stack(self, stack: bool) -> None:
+        self.stack = stack
+        self.apply_marks()
+
+    def note_marks(self) -> None:
+        self.marks_pending = self.stack or self.filter.mark is not None
+
+    def apply_marks(self) -> None:
+        self._marked, self.marks_pending = None, False
+        self.version += 1
+
+    def find_stacks(self, album: Album, progress: Progress) -> None:
+        """Slow, so it belongs in a job."""
+        if self.stack:
+            snapshot = album.source.snapshot
+            progress.begin("Finding bursts")
+            numbers = snapshot.stacks(progress)
+            if not self._stacks or self._stacks[1] is not numbers:
+                self._stacks = snapshot.catalog, numbers
+                self.version += 1
+
+    def catch_up(self, album: Album) -> None:
+        """Takes in the photos that were indexed since the filter was last applied."""
+        catalog, revision = (snapshot := album.source.snapshot).catalog, snapshot.revision
+        if self._passing and catalog.numbered_like(self._passing[0]) and self.revision == revision:
+            return
+        try:
+            self._pass(album, self.filter)
+        except EXPECTED as error:  # its folder or tag has left the album
+            self._passing, self.revision = (catalog, np.zeros(len(catalog.paths), bool)), revision
+            self.problem = explain(error)
+
+    def _pass(self, album: Album, filter: Filter) -> None:
+        snapshot = album.source.snapshot
+        self._passing = (
+            snapshot.catalog,
+            replace(filter, mark=None).mask(snapshot, album.meanings, self._view),
+        )
+        self.revision, self.problem = snapshot.revision, None
+
+    def rank(self, album: Album, scorer: Axis | Scorer) -> Ranking:
+        """Of the photos that are indexed, those that the user has narrowed the album to."""
+        ranking = album.rank(scorer, index=False)
+        catalog = ranking.catalog
+        view = ranking.scorer.views[0]
+        if view != self._view:
+            self._view, self._passing = view, None if self.filter.text else self._passing
+        if self.filtering:
+            if not self._passing or not catalog.numbered_like(self._passing[0]):
+                self.catch_up(album)
+            # Else a scan has just ended, and a new order follows.
+            if self._passing and catalog.numbered_like(self._passing[0]):
+                marked = (
+                    marked_as(self.filter.mark, self._applied_marks(ranking)) if self.filter.mark else True
+                )
+                ranking = ranking.narrowed(self._passing[1] & marked)
+        if self.stack and (stacks := self._stacks) and catalog.numbered_like(stacks[0]):
+            return ranking.folded(stacks[1], self._applied_marks(ranking))
+        return ranking
+
+    def _applied_marks(self, ranking: Ranking) -> np.ndarray:
+        """While some wait to be applied, a file keeps the mark that it had before, also through a scan."""
+        catalog = ranking.catalog
+        if not (self._marked and self.marks_pending):
+            self._marked = catalog, ranking.marks()
+        elif not catalog.numbered_like(self._marked[0]):
+            held = dict(zip(self._marked[0].paths, self._marked[1].tolist(), strict=True))
+            marks = map(held.get, catalog.paths, ranking.marks().tolist())
+            self._marked = catalog, np.fromiter(marks, np.int8, len(catalog.paths))
+        return self._marked[1]

@@ -1,0 +1,83 @@
+"""The order on screen and the strips of the sheet, made again only when they are due."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+
+from rankviz.album import Album
+from rankviz.axes.axis import Axis
+from rankviz.ranking.ordering import RankedPhoto
+from rankviz.ranking.ranking import Ranking
+from rankviz.ranking.scorers import FileOrder
+from rankviz.ui.session.draft import Draft
+from rankviz.ui.session.indexing import Indexing
+from rankviz.ui.session.narrowing import Narrowing
+
+# While indexing runs, the order on screen holds still until the album has grown this much, or for this long.
+_GROWTH_TO_SHOW = 1.25
+_SECONDS_TO_HOLD = 15
+
+
+@dataclass(frozen=True)
+class Order:
+    """The ranking on screen."""
+
+    ranking: Ranking
+    axis: Axis
+    revision: int
+    # While only one end has photos, the grid stays in file order: the other end's photo must not move away.
+    by_file: Ranking | None
+    narrowing: int  # its version
+    version: str = field(default_factory=lambda: secrets.token_hex(6))
+    made: float = field(default_factory=time.monotonic)
+
+
+@dataclass(frozen=True)
+class PinnedStrip:
+    axis: Axis
+    photos: list[RankedPhoto]
+    made_for: tuple[int, int]  # a revision of the album and a version of the narrowing
+
+
+class Orders:
+    """Of one album. Only `refresh` changes them, so all of a page's windows on the album agree."""
+
+    def __init__(self) -> None:
+        self.current: Order | None = None
+        self.strips: list[PinnedStrip] = []
+
+    def refresh(
+        self, album: Album, draft: Draft, sheet: list[Axis], narrowing: Narrowing, indexing: Indexing
+    ) -> Order:
+        order, version = self.current, narrowing.version
+        due = order is None or _is_due(order, album, indexing)
+        if due or order is None or order.axis is not draft.axis or order.narrowing != version:
+            if due:
+                narrowing.catch_up(album)
+            revision = narrowing.revision if narrowing.filtering else album.source.revision
+            file_order = FileOrder(draft.axis.evidence)
+            ranking = narrowing.rank(album, draft.axis if draft.usable else file_order)
+            by_file = narrowing.rank(album, file_order) if draft.open_end else None
+            self.current = order = Order(ranking, draft.axis, revision, by_file, version)
+        self.strips = [self._strip(album, axis, narrowing, order) for axis in sheet]
+        return order
+
+    def _strip(self, album: Album, axis: Axis, narrowing: Narrowing, order: Order) -> PinnedStrip:
+        made_for = order.revision, order.narrowing
+        for strip in self.strips:
+            if strip.axis is axis and strip.made_for == made_for:
+                return strip
+        ranking = narrowing.rank(album, axis)
+        return PinnedStrip(axis, [ranking[at] for _, at in ranking.stops()], made_for)
+
+
+def _is_due(order: Order, album: Album, indexing: Indexing) -> bool:
+    if order.revision == album.source.revision:
+        return False
+    indexed = len(album.source.snapshot.vectors(order.axis.view))
+    held = time.monotonic() - max(order.made, indexing.began)
+    return (
+        indexed >= _GROWTH_TO_SHOW * len(order.ranking.vectors)
+        or not indexing.busy
+        or held > _SECONDS_TO_HOLD
+    )
