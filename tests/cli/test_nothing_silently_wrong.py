@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from rankviz.ui.draft import Draft, still_valid
+from rankviz.ui.session.draft import Draft, still_valid
 
 from rankviz import Album, Axis, Progress, RankvizError, Workspace, evaluate
 from rankviz.encoders import load_encoder

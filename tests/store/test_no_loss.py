@@ -87,12 +87,12 @@ def test_a_full_disk_gives_one_line_and_the_run_resumes(noise, undisturbed, tmp_
 
 
 def test_the_command_line_and_the_app_on_one_album_at_once(noise, undisturbed, tmp_path):
-    from rankviz.ui.session import Session
+    from rankviz.ui.session.session import Session
 
     processes = [start(noise, tmp_path) for _ in range(2)]
     session = Session(Workspace.at(tmp_path), encoder=encoder_of(noise), exact=False)
     session.open(noise)
-    session.job.wait()
+    session.indexing.job.wait()
     assert [process.communicate()[0] for process in processes] == [undisturbed] * 2
     ranking = session.album.rank(session.album.axis(low="0.jpg", high="1.jpg"))
     assert ranking.paths == [row.split(",")[1] for row in undisturbed.split()[1:]]

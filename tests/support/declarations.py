@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import get_type_hints
 
-from msgspec import NODEFAULT, UNSET
+from msgspec import NODEFAULT
 from msgspec import inspect as types
 from starlette.responses import Response
 
@@ -51,9 +51,8 @@ def typescript(kind, interfaces):
 
 
 def is_optional(field):
-    return field.default is UNSET or (
-        field.default is NODEFAULT is field.default_factory and not field.required
-    )
+    """One that may be UNSET. A field with any other default is always sent."""
+    return not field.required and field.default is field.default_factory is NODEFAULT
 
 
 def declarations():
