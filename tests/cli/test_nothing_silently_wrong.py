@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from rankviz.ui.session.draft import Draft, still_valid
 
 from rankviz import Album, Axis, Progress, RankvizError, Workspace, evaluate
 from rankviz.encoders import load_encoder
@@ -19,6 +18,7 @@ from rankviz.fitting.labelling import read_labels
 from rankviz.photos.decode import read_file
 from rankviz.photos.metadata import read_file_metadata
 from rankviz.photos.xmp import read_packet
+from rankviz.ui.session.draft import Draft, still_valid
 from tests.support.cli import run
 from tests.support.photos import levels, paint
 
