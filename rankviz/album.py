@@ -12,11 +12,11 @@ from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, FaceRule, View
 from rankviz.cluster import place_for
 from rankviz.encoders import DEFAULT_ENCODER, EncoderLike, load_encoder
-from rankviz.errors import RankvizError, again_after_repair
+from rankviz.errors import RankvizError, again_after_repair, check_choice
 from rankviz.fitting.fitter import Fitter
 from rankviz.fitting.gathering import Gatherer, PhotoName
 from rankviz.fitting.known_axes import AxisName, KnownAxes
-from rankviz.fitting.labelling import LabelSource, labels_in_files, read_labels
+from rankviz.fitting.labelling import LabelSource, OwnLabels, labels_in_files, read_labels
 from rankviz.fitting.refiner import Refiner
 from rankviz.fitting.views import in_view
 from rankviz.fitting.words import Words
@@ -29,6 +29,8 @@ from rankviz.ranking.scorers import AxisScorer, FileOrder, FunctionScorer, Score
 from rankviz.ranking.source import Source
 from rankviz.store.catalog import Catalog
 from rankviz.store.workspace import Workspace
+
+Mark = Literal["kept", "rejected"]
 
 
 class Album:
@@ -107,6 +109,7 @@ class Album:
 
         >>> album.index(view="faces")
         """
+        check_choice("view", view, View)
         progress = progress or Progress()
         if scan:
             self.source.scan(progress)
@@ -122,7 +125,7 @@ class Album:
         low_text: str | Sequence[str] = (),
         high_text: str | Sequence[str] = (),
         labels: LabelSource | None = None,
-        labels_from: Literal["dates", "stars"] | None = None,
+        labels_from: OwnLabels | None = None,
         view: View | None = None,
         face: FaceRule | None = None,
         progress: Progress | None = None,
@@ -142,6 +145,9 @@ class Album:
         >>> album.axis(low="chelsea-01.jpg", low_text="dark", high_text="bright")
         >>> album.axis("age", face="highest")
         """
+        check_choice("view", view, View)
+        check_choice("face", face, FaceRule)
+        check_choice("labels_from", labels_from, OwnLabels)
         if labels_from and labels is not None:
             raise RankvizError(f"Give either labels or the files' {labels_from}, not both.")
         base = None if start is None else self.known_axes.find(start)
@@ -212,7 +218,7 @@ class Album:
 
     def unranked(self) -> Ranking:
         """The indexed photos by path, to select or export without an axis."""
-        return self.rank(FileOrder(), index=False)
+        return self.rank(FileOrder(), index=self.source.needs_scan)
 
     def refine(self, axis: AxisName, seed: int = 0) -> Refiner:
         """Starts improving an axis by answers about pairs of photos.
@@ -239,12 +245,14 @@ class Album:
 
         >>> [found.path for found in album.similar("chelsea-01.jpg", 3)]
         """
+        if self.source.needs_scan:
+            self.source.index("photo", Progress())
         example = self.gatherer.example(photo, "photo")
         ranking = self.rank(AxisScorer(Axis(self.encoder.name, example.vector)), index=False)
         return list(islice((other for other in reversed(ranking) if other.id != example.id), max(count, 0)))
 
     @again_after_repair
-    def mark(self, photo: PhotoName, mark: Literal["kept", "rejected"] | None) -> None:
+    def mark(self, photo: PhotoName, mark: Mark | None) -> None:
         """Marks one file, as P and X do in the app. The file is not changed.
 
         Args:
@@ -253,6 +261,7 @@ class Album:
 
         >>> album.mark("chelsea-01.jpg", "kept")
         """
+        check_choice("mark", mark, Mark)
         self.source.index("photo", Progress())
         catalog = self.catalog
         value = {"kept": 1, "rejected": -1, None: 0}[mark]

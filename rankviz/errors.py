@@ -4,7 +4,7 @@ import functools
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, get_args
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -63,3 +63,9 @@ def some_of(names: Sequence[str], limit: int = 5) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def check_choice(name: str, given: object, literal: Any) -> None:
+    """For an argument of a `Literal` type, which may also be None."""
+    if given is not None and given not in (choices := get_args(literal)):
+        raise RankvizError(f"{name} cannot be “{given}”. Choose from: {', '.join(choices)}.")

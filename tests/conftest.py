@@ -14,6 +14,7 @@ from tests.support.encoders import ColourEncoder
 from tests.support.photos import paint
 
 RELEASES = ["9f958b0"]
+SLOW_FIXTURES = {"data", "clip_home", "release"}
 
 # Shrinking a stateful test's failure would take minutes.
 settings.register_profile(
@@ -25,6 +26,14 @@ settings.register_profile(
     phases=[Phase.explicit, Phase.generate],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """`-m quick` leaves out what needs the real model, real photos, a browser or another process."""
+    for item in items:
+        slow = SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("slow")
+        if not slow and not {"browser", "encoders", "evaluation"} & set(item.path.parts[-2:]):
+            item.add_marker("quick")
 
 
 @pytest.fixture(autouse=True)

@@ -20,6 +20,7 @@ _LONGEST_ATTRIBUTE = 40
 
 # A label file, the name and bytes of one, or labels by path.
 LabelSource = str | os.PathLike[str] | tuple[str, bytes] | Mapping[str, float]
+OwnLabels = Literal["dates", "stars"]
 
 
 def read_labels(gatherer: Gatherer, source: LabelSource, view: View, progress: Progress) -> Labels:
@@ -72,7 +73,7 @@ def _vectors_of(
     return found, unseen
 
 
-def labels_in_files(snapshot: Snapshot, kind: Literal["dates", "stars"], view: View) -> Labels:
+def labels_in_files(snapshot: Snapshot, kind: OwnLabels, view: View) -> Labels:
     """The capture dates or star ratings of the photos that are indexed."""
     facts, vectors = snapshot.facts, snapshot.vectors(view)
     of_photos = facts.taken if kind == "dates" else np.where(facts.users_stars, facts.users_stars, np.nan)

@@ -70,16 +70,23 @@ class Photo:
     def __init__(self, data: bytes, side: int | None, outputs: dict[Key, Output]) -> None:
         self.data, self._side, self.outputs = data, side, outputs
         self.shared: dict[object, Any] = {}  # for pixels that several extractors derive alike
+        self._decoded: dict[int | None, Image.Image] = {}
 
-    @functools.cached_property
+    @property
     def pixels(self) -> Image.Image:
         """Upright sRGB, at the largest size that any of them needs."""
+        return self.at(self._side)
+
+    def at(self, side: int | None) -> Image.Image:
+        """For an output that must be the same whichever others run. Another size costs another decode."""
         from rankviz.photos.decode import UnreadablePhoto, decode
 
-        try:
-            return decode(self.data, self._side)
-        except UnreadablePhoto as error:
-            raise _Undecodable(str(error)) from None
+        if side not in self._decoded:
+            try:
+                self._decoded[side] = decode(self.data, side)
+            except UnreadablePhoto as error:
+                raise _Undecodable(str(error)) from None
+        return self._decoded[side]
 
 
 @functools.cache

@@ -40,6 +40,7 @@ class Indexer:
         self._deletions = self.store.deletions()
         self._catalog: Catalog | None = None
         self._done: dict[Key, np.ndarray] = {}
+        self._done_in: dict[Key, np.ndarray] = {}  # the revision, for what this indexer did itself
         manifest = self.store.manifest(self.prefix, self.listing.digest()) if self.prefix else None
         self.is_pruned = not self.prefix or bool(manifest and not expired(self.store, self.prefix))
         self._complete = manifest.complete if manifest else set()
@@ -93,14 +94,20 @@ class Indexer:
         """Known without a look at the store. If it is False, the extractor may still have nothing to do."""
         return extractor.key in self._complete
 
-    def done(self, extractor: Extractor) -> np.ndarray:
+    def done(self, extractor: Extractor, revision: int | None = None) -> np.ndarray:
+        """Now, or as of an earlier revision."""
         with self._lock:
             if (key := extractor.key) not in self._done:
                 self._done[key] = done = np.full(len(self._contents), key in self._complete)
                 if key not in self._complete and (stored := self.store.extracted(key, self._contents)):
                     done[:] = [content in stored for content in self._contents]
                 done[list(self._failures)] = False
-            return self._done[key]
+            is_past = revision is not None and revision != self.revision and key in self._done_in
+            return self._done[key] & (self._done_in[key] <= revision) if is_past else self._done[key]
+
+    def moment(self) -> tuple[int, Catalog]:
+        with self._lock:
+            return self.revision, self.catalog
 
     def missing(self, *extractors: Extractor) -> np.ndarray:
         """The readable photos that any of them has still to do."""
@@ -109,10 +116,10 @@ class Indexer:
             lacking[list(self._failures)] = False
         return np.flatnonzero(lacking)
 
-    def vectors(self, extractor: Extractor, catalog: Catalog) -> Vectors:
+    def vectors(self, extractor: Extractor, catalog: Catalog, revision: int | None = None) -> Vectors:
         """Of the photos that are done, and whose contents `catalog` knows."""
         with self._lock:
-            wanted = self.done(extractor)
+            wanted = self.done(extractor, revision)
             if catalog is not self._catalog:
                 wanted = wanted & np.array(list(map(bool, catalog.contents)), bool)
             if extractor.key not in self._tables:
@@ -202,9 +209,15 @@ class Indexer:
             for photo, result in results.items():
                 if result.failure:
                     self._failures[photo] = result.failure.reason
+                if self._contents[photo] not in (None, result.content):  # edited since the scan
+                    self._tables.clear()
                 if result.failure or self._contents[photo] != result.content or result.changes_facts:
                     self._contents[photo], self._catalog = result.content, None
                 for key, done in self._done.items():
+                    if key in stored[photo] and not done[photo]:
+                        if key not in self._done_in:
+                            self._done_in[key] = np.zeros(len(done), np.int32)
+                        self._done_in[key][photo] = self.revision + 1
                     done[photo] = key in stored[photo]
             for photo, failure in passing.items():
                 self.passing_failure = f"{files[photo]}: {failure.reason}"

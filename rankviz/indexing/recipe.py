@@ -39,11 +39,11 @@ class Recipe:
         variants = (EXACT,) if self.exact else VARIANTS
         return {one: Embedding(self.encoder, one, self.view, indexer.store.prepared) for one in variants}
 
-    def embedding(self, indexer: Indexer) -> Embedding:
+    def embedding(self, indexer: Indexer, revision: int | None = None) -> Embedding:
         """The one variant to rank with: that which covers most photos."""
         embeddings = list(self._embeddings(indexer).values())
         finished = list(filter(indexer.has_finished, embeddings))
-        return max(finished or embeddings, key=lambda one: np.count_nonzero(indexer.done(one)))
+        return max(finished or embeddings, key=lambda one: np.count_nonzero(indexer.done(one, revision)))
 
     def missing(self, indexer: Indexer) -> int:
         return len(indexer.missing(self.embedding(indexer)))

@@ -14,7 +14,7 @@ import numpy as np
 
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import View
-from rankviz.errors import RankvizError, some_of
+from rankviz.errors import RankvizError, check_choice, some_of
 from rankviz.photos.finder import loosely
 from rankviz.ranking.facts import commonest
 from rankviz.ranking.ranking import Ranking
@@ -22,6 +22,7 @@ from rankviz.ranking.scorers import Scorer
 from rankviz.ranking.snapshot import Snapshot
 from rankviz.store.catalog import Catalog
 
+MarkFilter = Literal["kept", "rejected", "unmarked", "not-rejected"]
 _DATE_FORMATS = {
     "year": ("%Y",),
     "month": ("%Y %m", "%m %Y", "%B %Y", "%b %Y"),
@@ -43,21 +44,35 @@ class Meanings:
 class Filter:
     """A photo must meet every condition that is set.
 
+    Args:
+        text: Only photos of this.
+        like: Only photos like this one, by its path.
+        strictness: Of both, from 0 to 100.
+        folder: One inside the album, with its subfolders.
+        since, until: A year, a month or a day; both ends count.
+        min_stars: The least rating in the files.
+        keywords, people: Tags in the files, in any letter case. A photo needs them all.
+        mark: "kept", "rejected", "unmarked" or "not-rejected".
+        axis, between: Only the photos between these percentiles of another axis.
+
     >>> album.rank("quality", only=Filter(text="a cat", mark="not-rejected"))
     """
 
-    text: str = ""  # only photos of this
-    like: str | None = None  # only photos like this one, by path or id
-    strictness: float = 50  # of both, from 0 to 100
-    folder: str = ""  # from the album's, with its subfolders
-    since: str = ""  # a year, a month or a day; both ends count
+    text: str = ""
+    like: str | None = None
+    strictness: float = 50
+    folder: str = ""
+    since: str = ""
     until: str = ""
     min_stars: int = 0
     keywords: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
-    mark: Literal["kept", "rejected", "unmarked", "not-rejected"] | None = None
-    axis: str | Axis | None = None  # only the photos
-    between: tuple[float, float] = (0, 100)  # between these percentiles of it
+    mark: MarkFilter | None = None
+    axis: str | Axis | None = None
+    between: tuple[float, float] = (0, 100)
+
+    def __post_init__(self) -> None:
+        check_choice("mark", self.mark, MarkFilter)
 
     def views(self, meanings: Meanings) -> list[View]:
         """What must be indexed for it."""

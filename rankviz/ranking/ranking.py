@@ -49,7 +49,7 @@ class Ranking(Ordering):
         between: tuple[float, float] = (0, 100),
         top: int | None = None,
         spread: int | None = None,
-        paths: Collection[str] | None = None,
+        paths: Collection[str | os.PathLike[str]] | str | None = None,
         best_first: bool = False,
     ) -> Selection:
         """Chooses photos to export. A stack gives its top photo and every kept one.
@@ -69,13 +69,19 @@ class Ranking(Ordering):
             raise RankvizError("Choose at least one photo.")
         photos = self.unfolded.photos
         if paths is not None:
-            given = [photo for photo in map(self.catalog.photo_at, paths) if photo is not None]
+            given = list(map(self._photo_named, [paths] if isinstance(paths, str | os.PathLike) else paths))
             frames = np.flatnonzero(np.isin(photos, given))
         else:
             frames = self.stacks.shown if self.stacks else np.arange(len(self))
         chosen = Selection(self, frames, best_first).within(*between)
         chosen = chosen.thinned(top, spread) if top or spread else chosen
         return chosen.with_frames_marked(1) if paths is None else chosen
+
+    def _photo_named(self, path: str | os.PathLike[str]) -> int:
+        typed = os.fspath(path).removeprefix(self.catalog.prefix).replace(os.sep, "/")
+        if (photo := self.catalog.photo_at(typed)) is None:
+            raise RankvizError(f"There is no photo “{typed}” in this album.")
+        return photo
 
     def against(self, other: Ordering) -> Comparison:
         """How two orders of one album agree.

@@ -75,7 +75,8 @@ class FunctionScorer:
 
     def score(self, snapshot: Snapshot) -> Scores:
         vectors = snapshot.vectors(self.views[0])
-        return _one_a_photo(snapshot.catalog, vectors, _applied(self.function, vectors), Evidence())
+        values = _applied(lambda matrix: self.function(matrix.copy()), vectors)  # it may work in place
+        return _one_a_photo(snapshot.catalog, vectors, values, Evidence())
 
 
 @dataclass(frozen=True)

@@ -41,10 +41,10 @@ class Source:
         indexer, last = self._indexer, self._snapshot
         if last and last.revision == indexer.revision:
             return last
-        revision, catalog = indexer.revision, indexer.catalog
+        revision, catalog = indexer.moment()
 
         def load(view: View) -> Vectors:
-            return indexer.vectors(self.recipe(view).embedding(indexer), catalog)
+            return indexer.vectors(self.recipe(view).embedding(indexer, revision), catalog, revision)
 
         self._snapshot = snapshot = Snapshot(catalog, revision, load, self._derived)
         return snapshot

@@ -5,17 +5,18 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from rankviz import Album, Progress
 from rankviz.cluster import HERE
-from rankviz.indexing.extractor import Extractor
+from rankviz.indexing.extractor import Extractor, Task, run_extractors
 from rankviz.indexing.extractors.embedding import Embedding
 from rankviz.indexing.extractors.faces import FaceDetector
 from rankviz.indexing.extractors.thumbnail import Thumbnail
 from rankviz.indexing.indexer import Indexer
 from rankviz.photos import decode, faces
 from rankviz.photos.files import list_folder
-from rankviz.store.index import Output
+from rankviz.store.index import Indexed, Output
 from tests.support.photos import paint
 
 
@@ -127,3 +128,29 @@ def test_a_real_face_keeps_its_landmarks(sample, tmp_path, colours):
     assert (box[:2] < points).all() and (points < box[2:]).all()
     assert left_eye[0] < nose[0] < right_eye[0] and mouth_left[0] < mouth_right[0]
     assert max(left_eye[1], right_eye[1]) < nose[1] < min(mouth_left[1], mouth_right[1])
+
+
+def test_a_snapshot_gains_nothing_from_a_later_view(album, calls):
+    before = album.source.snapshot
+    album.index(view="faces")
+    assert (len(before.vectors("faces")), len(album.source.snapshot.vectors("faces"))) == (0, 40)
+
+
+def test_a_photo_edited_since_the_scan_never_keeps_its_old_vector(greys, album, calls):
+    axis = album.axis(low="6.png", high="234.png")
+    assert album.rank(axis).paths[0] == "0.png"
+    paint(greys / "0.png", 255)
+    album.index(view="faces", scan=False)
+    assert album.rank(axis).paths[-1] == "0.png"
+
+
+def test_an_embedding_sees_the_same_pixels_whatever_else_runs(tmp_path, colours, monkeypatch):
+    Image.new("RGB", (1600, 1200)).save(file := tmp_path / "large.jpg")
+    sizes, prepare = [], colours.prepare
+    monkeypatch.setattr(type(colours), "short_side", 224)
+    monkeypatch.setattr(colours, "prepare", lambda image: (sizes.append(image.size), prepare(image))[1])
+    monkeypatch.setattr(Level, "side", 1024)
+    embedding = Embedding(colours, "reduced", "photo", tmp_path)
+    for extractors in ([embedding], [Level(), embedding]):
+        run_extractors(extractors, [Task(Indexed(), file.read_bytes(), frozenset(e.key for e in extractors))])
+    assert sizes[0] == sizes[1] and min(sizes[0]) == 224

@@ -46,7 +46,8 @@ class Embedding(Extractor):
         if self.detector:
             crops = self.detector.crops(photo, exact=self.variant == EXACT)
             return [self._tower.prepare(crop) for crop in crops], photo.outputs[self.detector.key].boxes
-        picture = ImageOps.mirror(photo.pixels) if self._view == "flipped" else photo.pixels
+        pixels = photo.at(self.side)
+        picture = ImageOps.mirror(pixels) if self._view == "flipped" else pixels
         return [self._tower.prepare(picture)], b""
 
     def finish(self, extracted: list[_Prepared]) -> list[Output | Failure]:

@@ -31,9 +31,8 @@ class FaceDetector(Extractor):
 
     def extract(self, photo: Photo) -> Output:
         from rankviz.photos import faces
-        from rankviz.photos.decode import reduced
 
-        boxes, landmarks = faces.find_faces(reduced(photo.pixels, self.side), models_folder(self._cache))
+        boxes, landmarks = faces.find_faces(photo.at(self.side), models_folder(self._cache))
         return Output(len(boxes), as_float32(landmarks), as_float32(boxes))
 
     def crops(self, photo: Photo, *, exact: bool) -> list[Image.Image]:
@@ -43,7 +42,7 @@ class FaceDetector(Extractor):
 
         boxes = np.frombuffer(photo.outputs[self.key].boxes, "<f4").reshape(-1, 4)
         if len(boxes) and (self.key, exact) not in photo.shared:
-            source, wanted = photo.pixels, None if exact else faces.side_for_crops(boxes)
+            source, wanted = photo.at(self.side), None if exact else faces.side_for_crops(boxes)
             if min(source.size) == self.side and not (wanted and wanted <= self.side):
                 source = decode(photo.data, wanted)
             photo.shared[self.key, exact] = [faces.crop_face(source, box) for box in boxes]
