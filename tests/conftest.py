@@ -29,10 +29,10 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """`-m quick` leaves out what needs the real model, real photos, a browser or another process."""
+    """`-m quick` leaves out what needs the real model, real photos, a browser or a cluster."""
     for item in items:
         slow = SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("slow")
-        if not slow and not {"browser", "encoders", "evaluation"} & set(item.path.parts[-2:]):
+        if not slow and not {"browser", "encoders", "evaluation", "test_ray.py"} & set(item.path.parts[-2:]):
             item.add_marker("quick")
 
 

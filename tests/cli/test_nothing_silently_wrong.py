@@ -203,6 +203,7 @@ def labels_of(album, source):
     return read_labels(album.gatherer, source, "photo", Progress())
 
 
+@pytest.mark.slow
 def test_memory_does_not_follow_the_rows(album):
     album = Album(album.source, album.fitter, album.workspace, confined=True)
 

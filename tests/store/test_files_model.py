@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -186,6 +187,7 @@ class Disks(RuleBasedStateMachine):
         assert f"/{album}/".encode() not in on_disk
 
 
+@pytest.mark.slow
 def test_marks_and_the_index_agree_with_the_model(tmp_path_factory):
     run_state_machine_as_test(
         lambda: Disks(tmp_path_factory.mktemp("disks")),

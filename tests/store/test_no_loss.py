@@ -63,6 +63,7 @@ def stored(home):
     return count
 
 
+@pytest.mark.slow
 def test_kills_at_random_points_lose_no_finished_work(noise, undisturbed, tmp_path):
     delays, counts = random.Random(0), [0]
     for _ in range(4):
@@ -76,6 +77,7 @@ def test_kills_at_random_points_lose_no_finished_work(noise, undisturbed, tmp_pa
     assert start(noise, tmp_path).communicate()[0] == undisturbed
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_one_line_and_the_run_resumes(noise, undisturbed, tmp_path):
     process = start(
         noise, tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000,) * 2)

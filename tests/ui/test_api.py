@@ -188,6 +188,7 @@ def test_only_the_apps_own_page_is_answered(page, headers, status):
     assert page.client.post("/rv/api/do/clear", headers=headers).status_code == status
 
 
+@pytest.mark.slow
 def test_the_page_does_not_wait_for_torch():
     check = "import sys, rankviz.ui.server.app; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

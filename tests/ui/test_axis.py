@@ -333,6 +333,7 @@ class Exploring(RuleBasedStateMachine):
             assert axis.evidence.is_only_a_start
 
 
+@pytest.mark.slow
 def test_any_sequence_of_actions_leaves_the_screen_true(page):
     page.session.album.index(view="faces")
     run_state_machine_as_test(
