@@ -1,5 +1,6 @@
 """The `rankviz` command. Commands import what they need when they run, so that `--help` is instant."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ for commands in (serving, rank, albums, axes, evaluation, storage):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(20_000)  # the default sweeps what the imports make over and over
     try:
         again_after_repair(app)(arguments, prog_name="rankviz")
     except BrokenPipeError:  # as in `rankviz rank … | head`
