@@ -1,12 +1,14 @@
 """How good an order does each kind of evidence give, beside the paper's formulas?
 
-    python benchmarks/evidence.py DATA_FOLDER [--draws 40] [--split test]
+    python benchmarks/evidence.py DATA_FOLDER [--draws 40] [--split test] [--narrow]
 
-DATA_FOLDER holds reference/*.npz (path, label, split, embedding) and live-challenge/images.
+DATA_FOLDER is laid out as docs/architecture.md describes. The photos are embedded as an album's are, into
+RANKVIZ_HOME; `--narrow` uses the embedding alone.
 Evidence always comes from train photos. `--split train` scores on a held-back third of them, for tuning.
 """
 
 import argparse
+import csv
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,11 +17,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from rankviz import Progress, Workspace
 from rankviz.axes.estimator import Observations, fit
+from rankviz.axes.evidence import Evidence
+from rankviz.axes.features import NO_BLOCKS, USUAL_BLOCKS, Blocks, embedding_of, with_blocks
 from rankviz.axes.labels import srcc, summarise_labels
 from rankviz.axes.paper import paper_extremes, paper_prompts
 from rankviz.axes.population import Population
-from rankviz.axes.prompts import EmbedText, prompt_direction, vocabulary_directions
+from rankviz.encoders import load_encoder
+from rankviz.fitting.words import Words
+from rankviz.indexing.recipe import Recipe
 
 ANSWERS = 30
 Pairs = Sequence[tuple[str, str]]
@@ -43,6 +50,11 @@ QUALITY = [
     ("an ugly photo", "a beautiful photo"),
 ]
 GENDER = [("a man", "a woman"), ("male", "female")]
+RATED = {
+    "Beauty": ("label", [("ugly", "beautiful"), ("a plain photo", "a beautiful photo")]),
+    "Valence": ("valence", [("unpleasant", "pleasant"), ("sad", "happy")]),
+    "Arousal": ("arousal", [("calm", "exciting"), ("boring", "thrilling")]),
+}
 PIXEL_PROMPTS = {
     "Brightness": [("dark", "bright"), ("a dark photo", "a bright photo")],
     "Colourfulness": [("grey", "colourful"), ("dull colours", "vivid colours")],
@@ -60,10 +72,17 @@ class Concept:
     prompts: Pairs
 
 
+def embedded(files: Sequence[Path], exact: bool = False) -> np.ndarray:
+    files = [str(file.resolve()) for file in files]
+    recipe = Recipe(load_encoder(), "photo", exact)
+    indexer, features = recipe.run_on_files(Workspace.default().store, files, Progress(), blocks=USUAL_BLOCKS)
+    photos = [indexer.catalog.photo_at(file) for file in files]
+    return features.rows(features.vectors.first_rows[photos], USUAL_BLOCKS)
+
+
 def load(folder: Path, name: str, prompts: Pairs) -> Concept:
     with np.load(folder / "reference" / f"{name}.npz") as data:
-        vectors = data["embedding"].astype(np.float32)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        vectors = embedded([folder / path for path in data["path"]])
         return Concept(vectors, data["label"], data["split"], data["path"], prompts)
 
 
@@ -80,6 +99,14 @@ def other_concepts(folder: Path) -> dict[str, Concept]:
     faces, scenes = load(folder, "utkface", GENDER), load(folder, "live-challenge", [])
     gender = np.array([Path(path).name.split("_")[1] == "1" for path in faces.paths], float)
     concepts = {"Gender": replace(faces, labels=gender)}
+    beauty = folder.resolve().parent / "albums" / "beauty"
+    rows = list(csv.DictReader((beauty / "labels.csv").open()))
+    paths, split = (np.array([row[column] for row in rows]) for column in ("path", "split"))
+    vectors = embedded([beauty / path for path in paths])
+    for name, (column, prompts) in RATED.items():
+        concepts[name] = Concept(
+            vectors, np.array([float(row[column]) for row in rows]), split, paths, prompts
+        )
     statistics = np.array([pixel_statistics(folder / path) for path in scenes.paths])
     for (name, prompts), labels in zip(PIXEL_PROMPTS.items(), statistics.T, strict=True):
         concepts[name] = replace(scenes, labels=labels, prompts=prompts)
@@ -124,31 +151,35 @@ def refine(
     return posterior.direction
 
 
-def measure(
-    concept: Concept, embed_text: EmbedText, vocabulary: np.ndarray, draws: int, split: str
-) -> dict[str, float]:
+def measure(concept: Concept, words: Words, blocks: Blocks, draws: int, split: str) -> dict[str, float]:
     """Return the mean SRCC of each method over the draws."""
     known, scored = np.flatnonzero(concept.split == "train"), np.flatnonzero(concept.split == "test")
     if split == "train":
         known, scored = np.setdiff1d(known, known[::3]), known[::3]
-    vectors, labels = concept.vectors[known], concept.labels[known]
+    vectors, labels = with_blocks(concept.vectors[known], blocks), concept.labels[known]
     population = Population.of(vectors)
-    plain = [paper_prompts(*embed_text(pair)) for pair in concept.prompts]
-    prompts = [prompt_direction(embed_text, *pair) for pair in concept.prompts]
+    plain = [paper_prompts(*words.embed_text(pair)) for pair in concept.prompts]
+    said = [words.prompt(*pair) for pair in concept.prompts]
+    prompts = [  # these photos are too small to be measured for focus, so such words count as any others
+        Evidence(
+            prompts=(replace(one, measure=None) if one.measure and one.measure[0] == "sharpness" else one,)
+        ).observations(words.vocabulary, "", blocks, population.mean)
+        for one in said
+    ]
 
     directions: dict[str, list[np.ndarray]] = defaultdict(list)
     for draw in range(draws):
         rng = np.random.default_rng(draw)
         low, high = (vectors[rows] for rows in draw_extremes(labels, 1, rng))
         lows, highs = (vectors[rows] for rows in draw_extremes(labels, 5, rng))
-        photos = Observations(low=low, high=high, vocabulary=vocabulary)
-        both = replace(photos, prompts=[prompts[draw % len(prompts)]])
+        both = replace(prompts[draw % len(prompts)], low=low, high=high)
+        photos = replace(both, prompts=None, measured=())
         found = {
             "Paper: one prompt pair": plain[draw % len(plain)],
             "One prompt pair": fit(replace(both, low=None, high=None), population).direction,
-            "Paper: two photos": paper_extremes(low, high),
+            "Paper: two photos": paper_extremes(embedding_of(low), embedding_of(high)),
             "Two photos": fit(photos, population).direction,
-            "Paper: ten photos": paper_extremes(lows, highs),
+            "Paper: ten photos": paper_extremes(embedding_of(lows), embedding_of(highs)),
             "Ten photos": fit(replace(photos, low=lows, high=highs), population).direction,
             "Two photos and one prompt pair": fit(both, population).direction,
             f"Then {ANSWERS} answers": refine(both, population, vectors, labels, None, rng),
@@ -159,7 +190,7 @@ def measure(
     directions["All labels"] = [summarise_labels(vectors, labels).direction]
     unseen, truth = concept.vectors[scored], concept.labels[scored]
     return {
-        method: float(np.mean([srcc(unseen @ direction, truth) for direction in fitted]))
+        method: float(np.mean([srcc(unseen[:, : len(direction)] @ direction, truth) for direction in fitted]))
         for method, fitted in directions.items()
     }
 
@@ -174,19 +205,18 @@ def print_table(columns: dict[str, dict[str, float]]) -> None:
 
 
 def main() -> None:
-    from rankviz.encoders import load_encoder
-
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, metavar="DATA_FOLDER")
     parser.add_argument("--draws", type=int, default=40)
     parser.add_argument("--split", choices=["test", "train"], default="test")
+    parser.add_argument("--narrow", action="store_true")
     options = parser.parse_args()
-    embed_text = load_encoder("clip-vit-b32").embed_text
-    vocabulary = vocabulary_directions(embed_text)
+    words = Words(load_encoder(), Workspace.default().store)
+    blocks = NO_BLOCKS if options.narrow else USUAL_BLOCKS
     for concepts in (main_concepts(options.folder), other_concepts(options.folder)):
         print_table(
             {
-                name: measure(concept, embed_text, vocabulary, options.draws, options.split)
+                name: measure(concept, words, blocks, options.draws, options.split)
                 for name, concept in concepts.items()
             }
         )

@@ -15,7 +15,8 @@ from rankviz import Workspace
 from rankviz.encoders import load_encoder
 from rankviz.encoders.base import INT8, unit
 from rankviz.indexing.extractor import Photo
-from rankviz.indexing.extractors.embedding import Embedding
+from rankviz.indexing.extractors.embedding import Embedding, MiddleLayers
+from rankviz.indexing.extractors.measures import Tone
 from rankviz.indexing.extractors.metadata import MetadataReader
 from rankviz.indexing.recipe import extractors_for
 from rankviz.photos.decode import decode, thumbnail_of
@@ -90,13 +91,16 @@ def indexed_album(data, scratch, count):
     listing, random = list_folder(folder), np.random.default_rng(0)
     box, metadata = as_float32(np.array([0.2, 0.2, 0.8, 0.8])), MetadataReader().extract(Photo(b"", 0, {}))
     for view, face, boxes in (("photo", WHOLE_PHOTO, b""), ("faces", 0, box)):
-        *others, embedding = extractors_for(Embedding(load_encoder(), INT8, view, workspace.cache))
+        embedding = Embedding(load_encoder(), INT8, view, workspace.cache)
+        others, layers = extractors_for(embedding), MiddleLayers(embedding)
         for start in range(0, count, 1000):
             batch = []
             for number in range(start, min(start + 1000, count)):
                 vectors = unit(real[[number % len(real)]] + random.normal(0, 0.02, (1, 512)))
                 outputs = {other.key: Output() for other in others} | {
                     MetadataReader().key: metadata,
+                    layers.key: Output(1, as_float32(random.normal(0, 0.07, 256))),
+                    Tone().key: Output(1, as_float32(random.normal(0, 0.12, 4))),
                     embedding.key: Output(1, as_float32(vectors), boxes, {face: thumbnails[number % 50]}),
                 }
                 result = Indexed(content_of(b"%d" % number), outputs=outputs)

@@ -14,6 +14,7 @@ from PIL import Image
 
 from rankviz import Album, Axis, Ranking, Workspace
 from rankviz.encoders.specs import CLIP_CUT_OFFS
+from rankviz.indexing.features import Features
 from rankviz.indexing.vectors import Vectors
 from rankviz.photos.files import Listing
 from rankviz.ranking.scorers import AxisScorer
@@ -43,7 +44,7 @@ def full_order(scratch, count=1_000_000):
     vectors = Vectors(
         matrix, np.arange(count), np.zeros(count, np.int16), np.empty((count, 0)), np.ones(count, bool)
     )
-    snapshot = Snapshot(catalog, 1, lambda _: vectors, Derived(CLIP_CUT_OFFS))
+    snapshot = Snapshot(catalog, 1, lambda _: Features(vectors), Derived(CLIP_CUT_OFFS))
     ours = median_seconds(lambda: Ranking.of(snapshot, AxisScorer(axis)))
     tracemalloc.start()
     Ranking.of(snapshot, AxisScorer(axis))

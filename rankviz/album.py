@@ -10,6 +10,7 @@ import numpy as np
 
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, FaceRule, View
+from rankviz.axes.features import USUAL_BLOCKS, embedding_of
 from rankviz.cluster import place_for
 from rankviz.encoders import DEFAULT_ENCODER, EncoderLike, load_encoder
 from rankviz.errors import RankvizError, again_after_repair, check_choice
@@ -47,7 +48,7 @@ class Album:
         self.source, self.fitter, self.workspace = source, fitter, workspace
         self.folder, self.encoder = source.folder, source.encoder
         self.gatherer = Gatherer(source, workspace.store, confined=confined)
-        self.known_axes = KnownAxes(workspace.axes, source.encoder, fitter.words)
+        self.known_axes = KnownAxes(workspace.axes, source, fitter.words)
 
     @classmethod
     def open(
@@ -79,7 +80,7 @@ class Album:
         source = Source(path, workspace, model, exact, place_for(ray))
         album = cls(source, Fitter(source, Words(model, workspace.store)), workspace)
         if index:
-            album.index(progress)
+            source.index("photo", progress or Progress())
         return album
 
     def __repr__(self) -> str:
@@ -100,7 +101,7 @@ class Album:
         return dict(self.catalog.skipped)
 
     def index(self, progress: Progress | None = None, view: View = "photo", scan: bool = True) -> None:
-        """Embeds the photos that are new. It can be stopped at any time, and resumes.
+        """Embeds the photos that are new, and completes an older index. It can be stopped, and resumes.
 
         Args:
             progress: Reports the work, and can cancel it.
@@ -113,7 +114,7 @@ class Album:
         progress = progress or Progress()
         if scan:
             self.source.scan(progress)
-        self.source.index(view, progress)
+        self.source.index(view, progress, USUAL_BLOCKS)
 
     @again_after_repair
     def axis(
@@ -150,6 +151,9 @@ class Album:
         check_choice("labels_from", labels_from, OwnLabels)
         if labels_from and labels is not None:
             raise RankvizError(f"Give either labels or the files' {labels_from}, not both.")
+        progress = progress or Progress()
+        if self.source.needs_scan:
+            self.source.scan(progress)
         base = None if start is None else self.known_axes.find(start)
         before = base.evidence if base else Evidence()
         view, face = view or ("faces" if face else before.view), face or before.face
@@ -160,9 +164,6 @@ class Album:
         ]
         if base and not (low or high or texts or labels is not None or labels_from or view != base.view):
             return replace(base, evidence=replace(before, face=face))
-        progress = progress or Progress()
-        if self.source.needs_scan:
-            self.source.scan(progress)
         self.encoder.download(progress)
         if labels_from or (before.labels and before.labels.photos and view != before.labels.view):
             self.source.index(view, progress)
@@ -180,7 +181,7 @@ class Album:
         elif labels_from:
             evidence = replace(evidence, labels=labels_in_files(self.source.snapshot, labels_from, view))
         evidence.check()
-        self.source.index(view, progress)  # last, so that a typo is not found after a long wait
+        self.source.index(view, progress, evidence.blocks)  # last, so that no typo is found after a long wait
         return self.fitter.fit(evidence, like=base)
 
     @again_after_repair
@@ -198,23 +199,30 @@ class Album:
         Args:
             axis: An axis, its name or file, a `Scorer`, or any function from (n, d) vectors to n scores.
             only: Narrows the album first, so that percentiles are places among the photos that pass.
-            stack: Folds each burst or set of near-duplicates into its highest photo.
+            stack: Folds each burst or set of near-duplicates into its highest sharp photo.
             index: If False, only what is indexed so far is ranked.
             progress: Reports any indexing, and can cancel it.
 
         >>> album.rank("quality", only=Filter(text="a cat"), stack=True).paths
         """
+        if index and self.source.needs_scan:
+            self.source.scan(progress or Progress())
         scorer = self._scorer(axis)
         if index:
-            for view in dict.fromkeys([*scorer.views, *(only.views(self.meanings) if only else ())]):
-                self.source.index(view, progress or Progress())
-            if stack:
+            for one in [scorer, *([] if not only or only.axis is None else [self._scorer(only.axis)])]:
+                for view in one.views:
+                    self.source.index(view, progress or Progress(), one.blocks)
+            if stack or (only and (only.text or only.like)):
                 self.source.index("photo", progress or Progress())
+            if stack:
+                self.source.measure_stacks(progress or Progress())
         snapshot = self.source.snapshot
         ranking = Ranking.of(snapshot, scorer, self.workspace.marks)
         if only:
             ranking = ranking.narrowed(only.mask(snapshot, self.meanings, scorer.views[0]))
-        return ranking.folded(snapshot.stacks(progress)) if stack else ranking
+        if stack:
+            ranking = ranking.folded(stack_of := snapshot.stacks(progress), snapshot.soft_frames(stack_of))
+        return ranking
 
     def unranked(self) -> Ranking:
         """The indexed photos by path, to select or export without an axis."""
@@ -231,8 +239,8 @@ class Album:
         >>> refiner.answer(*refiner.next_pair())
         """
         axis = self.known_axes.find(axis)
-        if not len(self.source.snapshot.vectors(axis.view)):
-            self.source.index(axis.view, Progress())
+        if not len(self.source.snapshot.features(axis.view).having(axis.blocks)):
+            self.source.index(axis.view, Progress(), axis.blocks)
         return Refiner(self.gatherer, self.fitter, axis, seed)
 
     @again_after_repair
@@ -248,7 +256,7 @@ class Album:
         if self.source.needs_scan:
             self.source.index("photo", Progress())
         example = self.gatherer.example(photo, "photo")
-        ranking = self.rank(AxisScorer(Axis(self.encoder.name, example.vector)), index=False)
+        ranking = self.rank(AxisScorer(Axis(self.encoder.name, embedding_of(example.vector))), index=False)
         return list(islice((other for other in reversed(ranking) if other.id != example.id), max(count, 0)))
 
     @again_after_repair
@@ -276,7 +284,7 @@ class Album:
         """What the words, photos and axes that a filter names stand for here."""
         return Meanings(
             subject=self.fitter.words.subject,
-            example=lambda photo: self.gatherer.example(photo, "photo").vector,
+            example=lambda photo: embedding_of(self.gatherer.example(photo, "photo").vector),
             scorer=self._scorer,
             marks=self.workspace.marks.of,
         )

@@ -1,6 +1,6 @@
 """Build rankviz/axes/presets.json.
 
-    python scripts/fit_presets.py DATA_FOLDER
+    python scripts/fit_presets.py DATA_FOLDER [PRESET ...]
 
 DATA_FOLDER is laid out as docs/architecture.md describes. Test photos are only ever scored, never fitted.
 """
@@ -17,24 +17,27 @@ from PIL import Image, ImageEnhance
 from sklearn.linear_model import Ridge, RidgeCV
 
 import rankviz.axes
-from rankviz import Album, Progress, Workspace
+from rankviz import Progress, Workspace
 from rankviz.axes.axis import pack_array
+from rankviz.axes.features import MEASURES, NO_BLOCKS, USUAL_BLOCKS, along, embedding_of, with_blocks
 from rankviz.axes.labels import ranks, srcc
 from rankviz.axes.presets import PRESETS
 from rankviz.encoders import DEFAULT_ENCODER, load_encoder
 from rankviz.encoders.base import unit
+from rankviz.fitting.words import Words
 from rankviz.indexing.recipe import Recipe
 from rankviz.photos.decode import as_jpeg
 
-QUALITY_IN_AESTHETICS = 0.5
+WORDS_IN_AESTHETICS, QUALITY_IN_AESTHETICS = 0.3, 0.85  # of beauty's spread over everyday photos
 workspace, encoder = Workspace.default(), load_encoder()
 
 
-def embed(files, exact=True):
+def embed(files, exact=True, blocks=NO_BLOCKS):
     recipe = Recipe(encoder, "photo", exact)
-    indexer, vectors = recipe.run_on_files(workspace.store, map(str, files), Progress())
-    catalog = indexer.catalog
-    row_of = dict(zip((catalog.paths[photo] for photo in vectors.owners), vectors.matrix, strict=True))
+    indexer, features = recipe.run_on_files(workspace.store, map(str, files), Progress(), blocks=blocks)
+    catalog, vectors = indexer.catalog, features.vectors
+    matrix = features.rows(np.arange(len(vectors)), blocks)
+    row_of = dict(zip((catalog.paths[photo] for photo in vectors.owners), matrix, strict=True))
     return np.stack([row_of[str(file)] for file in files])
 
 
@@ -43,9 +46,12 @@ def ridge(vectors, target, least_penalty=0.3):
     return unit(RidgeCV(least_penalty * np.logspace(0, 2, 9)).fit(vectors, target).coef_)
 
 
-def reference(data, name):
+def reference(data, name, blocks):
+    """Train, then test. With blocks, the photos are embedded as an album's are."""
     stored = np.load(data / "reference" / f"{name}.npz")
     vectors, labels = stored["embedding"].astype(np.float32), stored["label"]
+    if blocks:
+        vectors = embed([data / path for path in stored["path"]], False, blocks)
     return [(vectors[stored["split"] == part], labels[stored["split"] == part]) for part in ("train", "test")]
 
 
@@ -64,6 +70,7 @@ def as_in_a_snapshot(file, random):
 
 
 def fit_age(data):
+    """On the embedding alone: the middle layers add nothing to the order of faces by age."""
     folder, random = data / "utkface", np.random.default_rng(0)
     train, test = (
         {row["file"] for row in csv.DictReader((folder / f"utk_{part}.csv").open())}
@@ -85,18 +92,19 @@ def fit_age(data):
     return {"vector": vector, "held_out_srcc": score, "measured_on": measured}
 
 
-def fit_quality(data):
-    (vectors, labels), (test_vectors, test_labels) = reference(data, "live-challenge")
+def fit_quality(data, blocks):
+    (vectors, labels), (test_vectors, test_labels) = reference(data, "live-challenge", blocks)
     vector = ridge(vectors, ranks(labels))
     score = srcc(test_vectors @ vector, test_labels)
     measured = f"SRCC {score:.2f} on {len(test_labels)} held-out LIVE photos."
     return {"vector": vector, "held_out_srcc": score, "measured_on": measured}
 
 
-def fit_crowd(data, everyday):
+def fit_crowd(data, blocks):
     """Every ShanghaiTech photo shows a crowd. Everyday photos, which seldom do, anchor the empty end."""
-    (train_a, test_a), (train_b, test_b) = (reference(data, f"shanghaitech-{part}") for part in "ab")
-    few = everyday @ PROMPTED["crowd"]
+    (train_a, test_a), (train_b, test_b) = (reference(data, f"shanghaitech-{part}", blocks) for part in "ab")
+    everyday = reference(data, "live-challenge", blocks)[0][0]
+    few = embedding_of(everyday) @ prompted("crowd")
     few = np.interp(ranks(few) / len(few), [0, 0.6, 0.95, 1], [0, 0.3, 1.5, 3])  # model-labelled log counts
     vectors = np.vstack([train_a[0], train_b[0], everyday])
     is_everyday = np.arange(len(vectors)) >= len(vectors) - len(everyday)
@@ -112,30 +120,63 @@ def fit_crowd(data, everyday):
     return {"vector": vector, "held_out_srcc": min(a, b), "measured_on": measured}
 
 
-def fit_aesthetics(data, everyday, quality):
-    """By eye, the plain sum of the prompts puts more photos worth framing on top than the estimator does."""
-    words = sum(
-        np.diff(album.fitter.words.prompt(*pair).ends, axis=0)[0] for pair in PRESETS["aesthetics"].prompts
+def fit_aesthetics(data, blocks):
+    """Measured as fitted on the train subjects, then fitted again on all, since there are few."""
+    folder = data.parent / "albums" / "beauty"
+    rows = list(csv.DictReader((folder / "labels.csv").open()))
+    beauty = embed([folder / row["path"] for row in rows], False, blocks)
+    ratings, train = (
+        np.array([float(row["label"]) for row in rows]),
+        np.array([row["split"] == "train" for row in rows]),
     )
-    prompted, fitted = (vector / np.std(everyday @ vector) for vector in (words, quality))
-    vector = unit(prompted + QUALITY_IN_AESTHETICS * fitted)
-    _, (test_vectors, test_labels) = reference(data, "live-challenge")
-    proxy = srcc(test_vectors @ vector, test_labels)
-    return {
-        "vector": vector,
-        "measured_on": f"Not measured. As a proxy only: SRCC {proxy:.2f} with LIVE's quality scores.",
-    }
+    live, (test_vectors, test_labels) = reference(data, "live-challenge", blocks)
+    words = Words(encoder, workspace.store)
+    said = sum(np.diff(words.prompt(*pair).ends, axis=0)[0] for pair in PRESETS["aesthetics"].prompts)
+
+    def mixed(rows):
+        beautiful = ridge(embedding_of(beauty[rows]), ranks(ratings[rows]))
+        # The beautiful photos are all well made, so quality is told to be the same for them.
+        flawless = Ridge(1).fit(
+            np.vstack([vectors - vectors.mean(axis=0) for vectors in (live[0], beauty[rows])]),
+            np.r_[ranks(live[1]) / len(live[1]) - 0.5, np.zeros(rows.sum())],
+            np.r_[np.ones(len(live[1])), np.full(rows.sum(), 2)],
+        )
+        parts = [with_blocks(part, blocks) for part in (beautiful, said, flawless.coef_)]
+        weights = 1, WORDS_IN_AESTHETICS, QUALITY_IN_AESTHETICS
+        return unit(sum(w * part / np.std(live[0] @ part) for w, part in zip(weights, parts, strict=True)))
+
+    vector = mixed(np.ones(len(rows), bool))
+    score, quality = (
+        srcc(beauty[~train] @ mixed(train), ratings[~train]),
+        srcc(test_vectors @ vector, test_labels),
+    )
+    measured = (
+        f"SRCC {score:.2f} with people's beauty ratings of {np.sum(~train)} photos of unseen subjects, "
+        f"and {quality:.2f} with the quality of {len(test_labels)} held-out LIVE photos."
+    )
+    return {"vector": vector, "held_out_srcc": score, "measured_on": measured}
+
+
+def prompted(name):
+    return Words(encoder, workspace.store).start_from_prompts(PRESETS[name]).direction
+
+
+def fitted(name, data):
+    if name in MEASURES:
+        return {"vector": along(name)}
+    if name == "age":
+        return fit_age(data)
+    if fit := {"quality": fit_quality, "crowd": fit_crowd, "aesthetics": fit_aesthetics}.get(name):
+        narrow = fit(data, NO_BLOCKS)
+        print(f"{name}, on the embedding alone: {narrow['measured_on']}")
+        return fit(data, USUAL_BLOCKS) | {"narrow": narrow["vector"]}
+    return {"vector": prompted(name)}
 
 
 if __name__ == "__main__":
-    data = Path(sys.argv[1]).resolve()
-    album = Album.open(data, workspace=workspace, index=False)
-    PROMPTED = {name: album.gatherer.start_from_prompts(preset).direction for name, preset in PRESETS.items()}
-    everyday = reference(data, "live-challenge")[0][0]
-    fitted = {"age": fit_age(data), "quality": fit_quality(data), "crowd": fit_crowd(data, everyday)}
-    fitted["aesthetics"] = fit_aesthetics(data, everyday, fitted["quality"]["vector"])
+    data, names = Path(sys.argv[1]).resolve(), sys.argv[2:] or PRESETS
     presets = [
-        replace(preset, encoder=DEFAULT_ENCODER, **fitted.get(name, {"vector": PROMPTED[name]}))
+        replace(preset, encoder=DEFAULT_ENCODER, **fitted(name, data)) if name in names else preset
         for name, preset in PRESETS.items()
     ]
     lines = b",\n".join(msgspec.json.encode(preset, enc_hook=pack_array) for preset in presets)

@@ -1,6 +1,7 @@
 """A rank axis: a unit vector, with the evidence that it came from. Saved as JSON."""
 
 import base64
+import functools
 import os
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,13 +9,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rankviz.axes.evidence import Ends, Evidence, Start, View, swapped_ends
+from rankviz.axes.evidence import Ends, Evidence, Need, Start, View, swapped_ends
+from rankviz.axes.features import Blocks, blocks_in, embedding_of, with_blocks
 from rankviz.axes.head import Head
 from rankviz.axes.naming import Balance
 from rankviz.errors import RankvizError, printable
 from rankviz.photos.destination import opened
 
-FORMAT = 1
+FORMAT = 2  # since 1, vectors may be wide
 MAX_BYTES = 50_000_000
 MAX_NAME = 100
 _RECENT_ANSWERS = 20
@@ -63,11 +65,22 @@ class Axis:
             object.__setattr__(self, "evidence", replace(self.evidence, start=replace(start, ends=self.ends)))
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
-        return self.head(vectors) if self.head else vectors @ self.vector
+        if self.head:
+            return self.head(embedding_of(vectors))
+        return with_blocks(vectors, self.blocks) @ with_blocks(self.vector, self.blocks)
+
+    @functools.cached_property
+    def blocks(self) -> Blocks:
+        """What a photo must have, besides its embedding, to be scored."""
+        return blocks_in(self.vector)
 
     @property
     def view(self) -> View:
         return self.evidence.view
+
+    @property
+    def need(self) -> Need:
+        return self.view, self.blocks
 
     @property
     def ends(self) -> Ends:
@@ -146,7 +159,7 @@ class Axis:
         return axis
 
     def _check_shapes(self) -> None:
-        shapes = {vector.shape for vector in (self.vector, *self.evidence.vectors)}
+        shapes = {embedding_of(np.atleast_1d(one)).shape for one in (self.vector, *self.evidence.vectors)}
         head_fits = not self.head or self.head.fits(self.vector.size)
         if len(shapes) > 1 or not head_fits or self.vector.ndim != 1 or not self.vector.any():
             raise RankvizError("That axis file is damaged: its vectors are empty or differ in length.")

@@ -16,6 +16,7 @@ from rankviz.axes.population import Population
 from rankviz.axes.posterior import Posterior
 from rankviz.axes.prior import Hint, build_prior
 from rankviz.axes.propagation import propagate
+from rankviz.axes.suspicion import MEASURE_TRUST, ODDS, ODDS_BESIDE_WORDS, suspected_measure
 from rankviz.errors import RankvizError
 
 # Standings are in standard deviations of the album, and noise is a variance.
@@ -36,6 +37,7 @@ class Observations:
     low: np.ndarray | None = None  # (a, d) photos from the low end
     high: np.ndarray | None = None  # (b, d) photos from the high end
     prompts: Sequence[np.ndarray] | None = None  # results of prompt_direction
+    measured: Sequence[np.ndarray] = ()  # the directions of measures that words asked for
     labels: LabelSummary | None = None
     start: np.ndarray | None = None  # (d,) a preset's or a fitted model's direction
     start_trust: float = 0.7  # its expected SRCC
@@ -71,6 +73,7 @@ def fit(observations: Observations, population: Population) -> Posterior:
         hints = hints[:-1]  # the rows replace the labels' direction
     rows.sort(key=lambda row: row.value is None)
 
+    hints += _suspicions(observations, ODDS_BESIDE_WORDS if prompts or hints else ODDS, population)
     prior = build_prior(hints, prompts, observations.vocabulary, population)
     design, roles, totals = _tabulate(rows, population)
     cross = prior.times_covariance(design)
@@ -102,7 +105,7 @@ def _rows_of(array: np.ndarray | None) -> np.ndarray:
 
 
 def _hints(observations: Observations) -> list[Hint]:
-    hints = []
+    hints = [Hint(direction, MEASURE_TRUST) for direction in observations.measured]
     if len(start := _rows_of(observations.start)):
         length = float(np.linalg.norm(start))
         if length < 1e-9:
@@ -111,6 +114,15 @@ def _hints(observations: Observations) -> list[Hint]:
     if (labels := observations.labels) is not None:
         hints.append(Hint(_rows_of(labels.direction), labels.held_out_srcc or 0.0))
     return hints
+
+
+def _suspicions(observations: Observations, odds: float, population: Population) -> list[Hint]:
+    low, high, lower, higher, same = map(
+        _rows_of,
+        (observations.low, observations.high, observations.lower, observations.higher, observations.same),
+    )
+    ordered = same == 0 if len(same) else slice(None)
+    return suspected_measure(low, high, lower[ordered], higher[ordered], odds, population)
 
 
 def _photo_rows(observations: Observations, population: Population) -> list[_Row]:

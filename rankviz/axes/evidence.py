@@ -1,12 +1,14 @@
 """What a person has shown or said about an axis. It holds vectors, so it outlives the photos."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from rankviz.axes.estimator import Observations
+from rankviz.axes.features import MEASURES, NO_BLOCKS, Blocks, along, blocks_in, with_blocks
 from rankviz.axes.labels import LabelSummary
 from rankviz.errors import RankvizError
 
@@ -14,6 +16,7 @@ View = Literal["photo", "faces"]
 FaceRule = Literal["main", "lowest", "highest"]
 Source = Literal["words", "start", "labels"]  # the kinds of evidence that have names for the two ends
 Ends = tuple[str, str]  # low, high
+Need = tuple[View, Blocks]  # what must be indexed
 
 UNNAMED: Ends = ("low", "high")
 MAX_EXAMPLES = 2000
@@ -40,6 +43,11 @@ class Prompt:
     low: str
     high: str
     ends: np.ndarray  # (2, d), low first
+    measure: tuple[str, int] | None = None  # the one that the words ask for, and 1 for more of it or −1
+
+    def swapped(self) -> "Prompt":
+        measure = self.measure and (self.measure[0], -self.measure[1])
+        return Prompt(self.high, self.low, self.ends[::-1], measure)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +157,19 @@ class Evidence:
         ]
 
     @property
+    def measured(self) -> list[np.ndarray]:
+        """The directions of the measures that its words ask for."""
+        measures = (prompt.measure for prompt in self.prompts if prompt.measure)
+        return [sign * along(measure) for measure, sign in measures]
+
+    @property
+    def blocks(self) -> Blocks:
+        """Those that its finished directions cannot do without."""
+        directed = (self.start, self.labels and self.labels.summary)
+        directions = [*self.measured, *(part.direction for part in directed if part)]
+        return NO_BLOCKS.union(*map(blocks_in, directions))
+
+    @property
     def named_ends(self) -> dict[Source, Ends]:
         """Of each source that is present. The user's own words come first."""
         ends: dict[Source, Ends] = {}
@@ -190,7 +211,10 @@ class Evidence:
         """Whether the two give one direction. Which face of a group counts has no bearing on that."""
         if self.claims != other.claims:
             return False
-        same_input = self.view == other.view and np.array_equal(self.vectors, other.vectors)
+        mine, theirs = self.vectors, other.vectors
+        same_input = (
+            self.view == other.view and len(mine) == len(theirs) and all(map(np.array_equal, mine, theirs))
+        )
         return self.is_only_a_start or same_input
 
     def with_answer(self, answer: Answer) -> "Evidence":
@@ -207,6 +231,8 @@ class Evidence:
         high = {example.key for example in self.high}
         if twice := next((example for example in self.low if example.key in high), None):
             raise RankvizError(f"{twice.name} is at both ends. Pick a different photo for one of them.")
+        if {prompt.measure[0] for prompt in self.prompts if prompt.measure} - MEASURES.keys():
+            raise RankvizError("The axis names a measure that this rankviz does not know.")
         for count, limit, what in (
             (len(self.low) + len(self.high), MAX_EXAMPLES, "example photos"),
             (len(self.prompts), MAX_PROMPTS, "prompt pairs"),
@@ -222,7 +248,7 @@ class Evidence:
             self,
             low=self.high,
             high=self.low,
-            prompts=tuple(Prompt(prompt.high, prompt.low, prompt.ends[::-1]) for prompt in self.prompts),
+            prompts=tuple(prompt.swapped() for prompt in self.prompts),
             labels=self.labels and self.labels.swapped(),
             start=self.start and self.start.swapped(),
             answers=tuple(
@@ -232,29 +258,39 @@ class Evidence:
             face=opposite[self.face],
         )
 
-    def observations(self, vocabulary: np.ndarray | None, album: str) -> Observations:
+    def observations(
+        self, vocabulary: np.ndarray | None, album: str, blocks: Blocks, average: np.ndarray
+    ) -> Observations:
+        """In these blocks. A photo that lacks one is taken to be like the `average` photo there."""
         placements = [placed for placed in self.placements if placed.album == album]
         elsewhere = (placed for placed in self.placements if placed.album != album)
         answers = [*self.answers, *(answer for placed in elsewhere for answer in placed.as_answers)]
+
+        def stacked(photos: Sequence[Example]) -> np.ndarray | None:
+            return np.stack([with_blocks(one.vector, blocks, average) for one in photos]) if photos else None
+
+        labels = self.labels.summary if self.labels else None
         return Observations(
             low=stacked(self.low),
             high=stacked(self.high),
-            prompts=[prompt.ends for prompt in self.prompts],
-            labels=self.labels.summary if self.labels else None,
-            start=self.start.direction if self.start else None,
+            prompts=[with_blocks(prompt.ends, blocks) for prompt in self.prompts if not prompt.measure],
+            measured=self.measured,
+            labels=labels
+            and replace(
+                labels,
+                direction=with_blocks(labels.direction, blocks),
+                rows=with_blocks(labels.rows, blocks) if len(labels.rows) else labels.rows,
+            ),
+            start=with_blocks(self.start.direction, blocks) if self.start else None,
             start_trust=self.start.trust if self.start else 0.0,
-            lower=stacked(tuple(answer.lower for answer in answers)),
-            higher=stacked(tuple(answer.higher for answer in answers)),
+            lower=stacked([answer.lower for answer in answers]),
+            higher=stacked([answer.higher for answer in answers]),
             same=np.array([answer.same for answer in answers], bool),
-            placed=stacked(tuple(placement.photo for placement in placements)),
+            placed=stacked([placement.photo for placement in placements]),
             places=np.array([placement.percentile / 100 for placement in placements]),
-            vocabulary=vocabulary,
+            vocabulary=None if vocabulary is None else with_blocks(vocabulary, blocks),
         )
 
 
 def swapped_ends(ends: Ends) -> Ends:
     return ends if ends == UNNAMED else (ends[1], ends[0])
-
-
-def stacked(examples: tuple[Example, ...]) -> np.ndarray | None:
-    return np.stack([example.vector for example in examples]) if examples else None

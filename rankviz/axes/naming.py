@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankviz.axes.estimator import Observations
 from rankviz.axes.evidence import UNNAMED, Ends, Evidence, Source
 from rankviz.axes.population import Population
-from rankviz.axes.prior import build_prior
+from rankviz.axes.prior import Hint, build_prior
+from rankviz.axes.suspicion import MEASURE_TRUST
 
 # Correlations between scores over the album.
 _ALIKE = 0.5  # from here on, two orders are about the same thing
@@ -30,7 +32,7 @@ class Balance:
 
 
 def weigh(
-    evidence: Evidence, direction: np.ndarray, vocabulary: np.ndarray | None, population: Population
+    evidence: Evidence, observed: Observations, direction: np.ndarray, population: Population
 ) -> tuple[Ends, Balance]:
     """The end names that are true of `direction`, which was fitted to `evidence`."""
     if not (ends := evidence.named_ends):
@@ -38,10 +40,11 @@ def weigh(
 
     def alone(source: Source) -> np.ndarray:
         if source == "words":
-            return build_prior([], [prompt.ends for prompt in evidence.prompts], vocabulary, population).mean
-        part = evidence.start if source == "start" else evidence.labels and evidence.labels.summary
-        assert part
-        return population.rotate(part.direction)
+            hints = [Hint(measure, MEASURE_TRUST) for measure in observed.measured]
+            return build_prior(hints, observed.prompts or (), observed.vocabulary, population).mean
+        part = observed.labels.direction if source == "labels" and observed.labels else observed.start
+        assert part is not None
+        return population.rotate(part)
 
     def correlation(first: np.ndarray, second: np.ndarray) -> float:
         return float(population.standardise(first) @ (population.variances * population.standardise(second)))

@@ -1,13 +1,18 @@
 """What an album's unlabelled photos say: where they lie and how they spread."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
+
+from rankviz.axes.features import COLUMNS, NARROW, WIDE
 
 MOST_ROWS = 3000
 # A small album is padded with this many imaginary photos that spread equally in every direction.
 IMAGINARY_PHOTOS = 5
 IMAGINARY_TOTAL_VARIANCE = 0.4
+# For predicting embeddings from middle layers, in units of one layer column's scatter.
+LAYERS_PENALTY = 0.3
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,22 @@ class Population:
     def rotate(self, directions: np.ndarray) -> np.ndarray:
         """Express directions (..., d) in the principal components."""
         return np.asarray(np.asarray(directions, np.float32) @ self.basis)
+
+    def rotate_words(self, words: np.ndarray) -> np.ndarray:
+        """Text has no middle layers, so it is given those that predict its scores in this album."""
+        if len(self.mean) == WIDE and len(self.sample):
+            words = words.copy()
+            words[..., COLUMNS["layers"]] = words[..., :NARROW] @ self._layers_of_words
+        return self.rotate(words)
+
+    @functools.cached_property
+    def _layers_of_words(self) -> np.ndarray:
+        centred = self.sample - self.mean
+        layers = centred[:, COLUMNS["layers"]]
+        scatter = (layers.T @ layers).astype(np.float64)
+        penalty = LAYERS_PENALTY * scatter.diagonal().mean() + 1e-6
+        solved = np.linalg.solve(scatter + penalty * np.eye(len(scatter)), layers.T @ centred[:, :NARROW])
+        return np.asarray(solved.T, np.float32)
 
     def spread(self, rotated: np.ndarray) -> np.ndarray:
         """The standard deviation (...) of the album's scores along rotated directions (..., d)."""

@@ -10,7 +10,9 @@ import numpy as np
 from rankviz.axes.axis import unpack_array
 from rankviz.axes.estimator import Observations, fit
 from rankviz.axes.evidence import Start, View
+from rankviz.axes.features import MEASURES
 from rankviz.axes.population import Population
+from rankviz.axes.suspicion import MEASURE_TRUST
 
 _PROMPTS_TRUST = 0.5
 
@@ -28,10 +30,13 @@ class Preset:
     measured_on: str = "Not measured."
     encoder: str | None = None  # the one that `vector` belongs to; any other is served by the prompts
     vector: np.ndarray | None = None
+    narrow: np.ndarray | None = None  # stands in for a wide `vector` until the album has its blocks
 
     @property
     def trust(self) -> float:
         """The SRCC to expect on a personal album, which is less like the test set than that is like train."""
+        if self.name in MEASURES:
+            return MEASURE_TRUST
         return 0.85 * self.held_out_srcc if self.held_out_srcc else _PROMPTS_TRUST
 
     def from_prompts(self, directions: Sequence[np.ndarray], vocabulary: np.ndarray | None) -> Start:
@@ -49,4 +54,5 @@ PRESETS = {
 
 
 def find_preset(name: str) -> Preset | None:
-    return PRESETS.get(" ".join(name.lower().replace("-", " ").replace("_", " ").split()))
+    words = name.lower().replace("-", " ").replace("_", " ").replace("color", "colour").split()
+    return PRESETS.get(" ".join(words))

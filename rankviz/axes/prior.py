@@ -67,7 +67,7 @@ class _Vocabulary:
 
     @classmethod
     def of(cls, vocabulary: np.ndarray, population: Population) -> "_Vocabulary":
-        words = population.rotate(vocabulary)
+        words = population.rotate_words(vocabulary)
         centre = words.mean(axis=0)
         return cls(_unit(words[1::2] - words[::2]), _unit(words - centre), centre)
 
@@ -84,7 +84,7 @@ def build_prior(
 ) -> Prior:
     """Combine whole directions and (2, d) prompts into one belief about w."""
     known = _Vocabulary.of(vocabulary, population) if vocabulary is not None and len(vocabulary) else None
-    ends = [population.rotate(prompt) for prompt in prompts]
+    ends = [population.rotate_words(prompt) for prompt in prompts]
     rotated = [Hint(population.rotate(hint.direction), hint.trust) for hint in hints]
     rotated += [_read_prompt(pair, known, population) for pair in ends]
     mean, unexplained = _pool(rotated, population)

@@ -26,7 +26,8 @@ def index(
     from rankviz.album import Album
 
     with progress_on_stderr() as progress:
-        album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, progress=progress)
+        album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, index=False)
+        album.index(progress)
         if faces:
             album.index(progress, "faces", scan=False)
     report_skipped(album)

@@ -123,14 +123,14 @@ def _show_tables(report: "Report") -> None:
 
 
 def _list_choices() -> None:
-    from rankviz.encoders import PAPER_ENCODERS
+    from rankviz.encoders import LAYERED_ENCODER, PAPER_ENCODERS
     from rankviz.evaluation.datasets import DATASETS
     from rankviz.evaluation.methods import METHODS
     from rankviz.evaluation.studies import STUDIES, SUITES
 
     for heading, entries in {
         "Data sets": {name: source.layout for name, source in DATASETS.items()},
-        "Encoders": PAPER_ENCODERS,
+        "Encoders": PAPER_ENCODERS | {LAYERED_ENCODER: "clip-vit-b32 with its middle layers"},
         "Methods": {
             name: "; --set ".join(filter(None, [m.summary, ", ".join(m.settings.__struct_fields__)]))
             for name, m in METHODS.items()

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rankviz.encoders.base import INT7, INT8, REDUCED, Encoder, Network, Tower, unit
+from rankviz.encoders.base import HALF, INT7, INT8, REDUCED, Encoder, Network, Tower, unit
 from rankviz.encoders.devices import best_device
 from rankviz.encoders.hub import checkpoint_file, hub_file, tokenizer_folder
 from rankviz.encoders.onnx.integer_model import IntegerModel
@@ -100,7 +100,11 @@ class ClipEncoder(Encoder):
             from rankviz.encoders.onnx.float_model import float_tower
 
             return float_tower(checkpoint)[0]
-        return super()._build_tower(variant, cache)
+        from rankviz.encoders.torch.tower import TorchTower
+
+        network, numbers = self.network(), checkpoint.middle_blocks if checkpoint else ()
+        blocks = [network.module.transformer.resblocks[number - 1] for number in numbers]
+        return TorchTower(network, variant == HALF, blocks)
 
     def tokenizer(self) -> Any:
         import open_clip

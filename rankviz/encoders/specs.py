@@ -41,6 +41,7 @@ class ClipCheckpoint:
     mean: tuple[float, float, float]  # of the pixels, from 0 to 1
     std: tuple[float, float, float]
     pooled_token: int  # the one whose output stands for the photo
+    middle_blocks: tuple[int, ...]  # counted from 1; their outputs hold detail that the last one drops
     kept_in_float: tuple[str, ...]  # endings of the names of layers that the integer variant leaves alone
 
 
@@ -68,6 +69,7 @@ SPECS = {
             mean=(0.48145466, 0.4578275, 0.40821073),
             std=(0.26862954, 0.26130258, 0.27577711),
             pooled_token=0,
+            middle_blocks=(2, 4, 6, 9),
             # The first two are the most sensitive to rounding; the last three see only the pooled token.
             kept_in_float=(
                 ".0.attn.in_proj",

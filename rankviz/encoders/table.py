@@ -8,10 +8,12 @@ from rankviz.encoders.base import Encoder
 from rankviz.encoders.clip import ClipEncoder
 from rankviz.encoders.custom import FunctionEncoder, StoredEmbeddings, TunedEncoder, UntrainedEncoder
 from rankviz.encoders.image_only import TimmEncoder
+from rankviz.encoders.layered import LayeredEncoder
 from rankviz.encoders.specs import SPECS
 from rankviz.errors import RankvizError
 
 DEFAULT_ENCODER = "clip-vit-b32"
+LAYERED_ENCODER = "clip-vit-b32-layers"
 
 PAPER_ENCODERS = {name: spec.source for name, spec in SPECS.items()}
 
@@ -31,9 +33,10 @@ def load_encoder(encoder: EncoderLike = DEFAULT_ENCODER) -> Encoder:
     """The encoder that a name or a function stands for. Nothing is downloaded or loaded until it is needed.
 
     Args:
-        encoder: One of `PAPER_ENCODERS`; `open_clip:MODEL/WEIGHTS`, `timm:MODEL`, `python:FILE.py:FUNCTION`
-            or `embeddings:FILE.npz`; a model's name followed by `@untrained`; a function from a list of PIL
-            images to an (n, d) array; or an `Encoder`, which is returned as it is.
+        encoder: One of `PAPER_ENCODERS`, or `clip-vit-b32-layers`; `open_clip:MODEL/WEIGHTS`, `timm:MODEL`,
+            `python:FILE.py:FUNCTION` or `embeddings:FILE.npz`; a model's name followed by `@untrained`; a
+            function from a list of PIL images
+            to an (n, d) array; or an `Encoder`, which is returned as it is.
 
     Raises:
         RankvizError: If the name has none of these forms.
@@ -50,6 +53,8 @@ def load_encoder(encoder: EncoderLike = DEFAULT_ENCODER) -> Encoder:
     name = encoder.strip()
     if name.endswith("@untrained"):
         return UntrainedEncoder(name, load_encoder(name.removesuffix("@untrained")))
+    if name.lower() == LAYERED_ENCODER:
+        return LayeredEncoder(LAYERED_ENCODER, load_encoder())
     if spec := SPECS.get(name.lower()):
         return (_shared if spec.stays_loaded else _fresh)(name.lower(), spec.source)
     return _fresh(name, name)

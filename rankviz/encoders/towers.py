@@ -30,6 +30,13 @@ class Tower(Protocol):
         """(n, d) unit vectors."""
 
 
+class LayeredTower(Tower, Protocol):
+    """That of a model whose spec has a checkpoint."""
+
+    def embed_with_layers(self, prepared: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
+        """Also each middle block's mean over its tokens, side by side, from the same pass."""
+
+
 @dataclass
 class Network:
     """An image encoder in torch: `module` maps photos at their input size, standardised, to (n, d)."""

@@ -29,10 +29,10 @@ def embed(
 ) -> Features:
     if isinstance(encoder, StoredEmbeddings):
         return Features(*encoder.lookup(files), [""] * len(files), "no stored embedding")
-    indexer, found = Recipe(encoder, view, exact=True).run_on_files(store, files, progress, place)
+    indexer, features = Recipe(encoder, view, exact=True).run_on_files(store, files, progress, place)
     if indexer.passing_failure:  # a result without these photos would be kept for good
         raise RankvizError(f"Could not read {indexer.passing_failure}. Run again once it can be read.")
-    catalog = indexer.catalog
+    catalog, found = indexer.catalog, features.vectors
     row_of = {catalog.paths[photo]: row for row, photo in enumerate(found.owners.tolist())}
     rows = np.array([row_of.get(file, -1) for file in files])
     ids = [catalog.id_of(found.owners[row]) if row >= 0 else "" for row in rows]

@@ -8,7 +8,9 @@ import xxhash
 
 from rankviz.axes import estimator
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Evidence, View, stacked
+from rankviz.axes.estimator import Observations
+from rankviz.axes.evidence import Evidence, View
+from rankviz.axes.features import NO_BLOCKS, Blocks, embedding_of, with_blocks
 from rankviz.axes.naming import weigh
 from rankviz.axes.population import MOST_ROWS, Population
 from rankviz.axes.prompts import name_axis
@@ -23,47 +25,62 @@ class Fitter:
     def __init__(self, source: Source, words: Words) -> None:
         self._source, self.words = source, words
         self.album_key = xxhash.xxh3_64_hexdigest(os.fsencode(source.folder))  # it names no path
-        self.populations: dict[str, tuple[Vectors, Population]] = {}
-        self._last: tuple[Evidence, Population, estimator.Posterior] | None = None
+        self._populations: dict[tuple[View, Blocks], tuple[Vectors, Population]] = {}
+        self._last: tuple[Evidence, Observations, estimator.Posterior] | None = None
 
-    def posterior(self, evidence: Evidence) -> estimator.Posterior:
+    def blocks_for(self, evidence: Evidence) -> Blocks:
+        """Those that it asks for, and those that the whole album has anyway."""
+        features = self._source.snapshot.features(evidence.view)
+        return evidence.blocks | features.complete if features.is_wide else NO_BLOCKS
+
+    def posterior(self, evidence: Evidence, blocks: Blocks) -> tuple[Observations, estimator.Posterior]:
         evidence.check()
         vocabulary = self.words.vocabulary  # slow the first time, so not under the lock
         with _one_at_a_time:
-            population, last = self._population(evidence.view, len(evidence.vectors[0])), self._last
-            if not last or last[0] is not evidence or last[1] is not population:
-                observations = evidence.observations(vocabulary, self.album_key)
-                self._last = last = evidence, population, estimator.fit(observations, population)
-        return last[2]
+            dimension = len(with_blocks(evidence.vectors[0], blocks))
+            population, last = self._population(evidence.view, blocks, dimension), self._last
+            if not last or last[0] is not evidence or last[2].population is not population:
+                observed = evidence.observations(vocabulary, self.album_key, blocks, population.mean)
+                self._last = last = evidence, observed, estimator.fit(observed, population)
+        return last[1:]
 
     def fit(self, evidence: Evidence, like: Axis | None = None) -> Axis:
         """The axis that the evidence points to. It has the name of `like` as far as that is still true."""
-        fitted, encoder = self.posterior(evidence), self._source.encoder
-        ends, balance = weigh(evidence, fitted.direction, self.words.vocabulary, fitted.population)
+        blocks, encoder = self.blocks_for(evidence), self._source.encoder
+        observed, fitted = self.posterior(evidence, blocks)
+        ends, balance = weigh(evidence, observed, fitted.direction, fitted.population)
+        direction = with_blocks(fitted.direction, blocks)  # rounding must not make it need another
         axis = Axis(
-            encoder.name, fitted.direction, evidence, "", *ends, balance=balance, signature=encoder.signature
+            encoder.name, direction, evidence, "", *ends, balance=balance, signature=encoder.signature
         )
         return axis.succeeding(like) if like else axis
 
     def suggest_names(self, evidence: Evidence, count: int = 3) -> list[tuple[str, str]]:
         """Pairs of words that the two ends' photos differ by, the low end's first."""
-        low, high, vocabulary = stacked(evidence.low), stacked(evidence.high), self.words.vocabulary
-        if low is None or high is None or vocabulary is None:
+        if not (evidence.low and evidence.high) or (vocabulary := self.words.vocabulary) is None:
             return []
-        return name_axis(low, high, vocabulary, self._population(evidence.view, low.shape[1]), count)
+        low, high = (
+            np.stack([embedding_of(one.vector) for one in end]) for end in (evidence.low, evidence.high)
+        )
+        return name_axis(
+            low, high, vocabulary, self._population(evidence.view, NO_BLOCKS, low.shape[1]), count
+        )
 
-    def _population(self, view: View, dimension: int) -> Population:
-        vectors = self._source.snapshot.vectors(view)
+    def _population(self, view: View, blocks: Blocks, dimension: int) -> Population:
+        features = self._source.snapshot.features(view)
+        vectors = features.having(blocks)
         if not len(vectors):
             return Population.of(np.empty((0, dimension), np.float32))
-        vectors.check_width(dimension)
-        last = self.populations.get(view)
+        if not blocks:
+            vectors.check_width(dimension)
+        last = self._populations.get((view, blocks))
         # While indexing runs, a slightly old summary of the album serves as well.
         if last and (
-            last[0] is vectors or (len(vectors) <= 1.25 * len(last[0]) and self._source.missing(view))
+            last[0] is vectors or (len(vectors) <= 1.25 * len(last[0]) and self._source.missing(view, blocks))
         ):
             return last[1]
         by_path = np.argsort(vectors.owners, kind="stable")  # the same sample, however indexing went
         sample = np.linspace(0, len(vectors) - 1, min(len(vectors), MOST_ROWS)).astype(int)
-        self.populations[view] = vectors, Population.of(vectors.matrix[by_path[sample]])
-        return self.populations[view][1]
+        population = Population.of(features.rows(by_path[sample], blocks, vectors))
+        self._populations[view, blocks] = vectors, population
+        return population

@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from rankviz.axes.evidence import Example, Labels, View
+from rankviz.axes.features import COLUMNS, NO_BLOCKS, Blocks
 from rankviz.axes.labels import summarise_labels
 from rankviz.errors import RankvizError, again_after_repair, printable
+from rankviz.indexing.features import Features
 from rankviz.indexing.vectors import Vectors
 from rankviz.jobs import Progress
 from rankviz.photos.files import pasted_path
@@ -35,15 +37,16 @@ class Gatherer:
 
     def example(self, photo: PhotoName, view: View = "photo", face: int | None = None) -> Example:
         """`photo` is an id, a path in the album, or any other photo's path."""
-        catalog, vectors, place = self._embedded(photo, view)
+        catalog, features, place = self._embedded(photo, view)
         name = printable(os.path.basename(catalog.paths[place]))
-        rows = np.flatnonzero(vectors.owners == place)
+        rows = np.flatnonzero(features.vectors.owners == place)
         if not len(rows):
             raise RankvizError(f"No face was found in {name}. Pick another photo, or rank whole photos.")
         if view == "faces" and not 0 <= (face := face or 0) < len(rows):
             raise RankvizError(f"{name} does not show that many faces.")
         face = face if view == "faces" else None
-        return Example(catalog.id_of(place), name, vectors.matrix[rows[face or 0]].copy(), face)
+        vector = features.rows(rows, frozenset(COLUMNS))[face or 0].copy()
+        return Example(catalog.id_of(place), name, vector, face)
 
     def pictures(self, id: str) -> Pictures:
         """A visitor gets nothing from the owner's store but this album's photos."""
@@ -65,11 +68,11 @@ class Gatherer:
             raise RankvizError(f"There is no photo “{typed}” in this album.")
         return place
 
-    def _embedded(self, photo: PhotoName, view: View) -> tuple[Catalog, Vectors, int]:
+    def _embedded(self, photo: PhotoName, view: View) -> tuple[Catalog, Features, int]:
         snapshot, typed = self.source.snapshot, os.fspath(photo)
         place = _named_exactly(catalog := snapshot.catalog, typed)
         if place is not None and snapshot.vectors(view).looked_at[place]:
-            return catalog, snapshot.vectors(view), place
+            return catalog, snapshot.features(view), place
         if place is not None:
             file: str | None = catalog.file(place)
         elif isinstance(photo, Path) and photo.is_absolute() and photo.is_file():  # from code, not typed
@@ -82,23 +85,23 @@ class Gatherer:
             raise RankvizError(
                 f"There is no photo “{typed}”, in the album or outside it. Give its full path."
             )
-        single, vectors = self.indexed([file], view, Progress(), self._store)
+        single, features = self.indexed([file], view, Progress(), self._store, NO_BLOCKS)
         if single.skipped:
             raise RankvizError(f"{os.path.basename(file)} cannot be used: {single.skipped[file]}.")
-        return single, vectors, 0
+        return single, features, 0
 
     @again_after_repair
     def indexed(
-        self, files: list[str], view: View, progress: Progress, store: Store
-    ) -> tuple[Catalog, Vectors]:
+        self, files: list[str], view: View, progress: Progress, store: Store, blocks: Blocks
+    ) -> tuple[Catalog, Features]:
         """Any files, by absolute path. Those from outside the album are forgotten with it."""
         prefix = os.path.join(self.source.folder, "")
         try:
-            indexer, vectors = self.source.recipe(view).run_on_files(store, files, progress)
+            indexer, features = self.source.recipe(view).run_on_files(store, files, progress, blocks=blocks)
         finally:
             if outside := [file for file in files if not file.startswith(prefix)]:
                 store.note_outsiders(prefix, outside)
-        return indexer.catalog, vectors
+        return indexer.catalog, features
 
     def finder(self, *folders: Path) -> PathFinder:
         """A typed path may start from any of these folders."""
@@ -123,6 +126,9 @@ def _refitted(labels: Labels, view: View, snapshot: Snapshot) -> Labels:
     rows = np.array([row_of.get(content, -1) for content in contents], int)
     if 2 * sum(catalog.photo_with(content) is not None for content in contents) > len(contents):
         with suppress(RankvizError):  # too few of them show a face
-            summary = summarise_labels(vectors.matrix[rows[rows >= 0]], labels.ranks[rows >= 0])
+            features = snapshot.features(view)
+            summary = summarise_labels(
+                features.rows(rows[rows >= 0], features.complete), labels.ranks[rows >= 0]
+            )
             return replace(labels, summary=summary, view=view)
     return labels

@@ -5,17 +5,17 @@ import os
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Evidence, Start
 from rankviz.axes.presets import PRESETS, find_preset
-from rankviz.encoders import Encoder
 from rankviz.errors import RankvizError, some_of
 from rankviz.fitting.words import Words
+from rankviz.ranking.source import Source
 from rankviz.store.saved_axes import SavedAxes
 
 AxisName = str | os.PathLike[str] | Axis
 
 
 class KnownAxes:
-    def __init__(self, saved: SavedAxes, encoder: Encoder, words: Words) -> None:
-        self._saved, self._encoder, self._words = saved, encoder, words
+    def __init__(self, saved: SavedAxes, source: Source, words: Words) -> None:
+        self._saved, self._source, self._encoder, self._words = saved, source, source.encoder, words
 
     def find(self, name: AxisName) -> Axis:
         if isinstance(name, Axis):
@@ -48,7 +48,9 @@ class KnownAxes:
         if not (preset := find_preset(name)):
             raise RankvizError(f"There is no preset “{name}”. Choose from: {', '.join(PRESETS)}.")
         if preset.vector is not None and preset.encoder == self._encoder.name:
-            start = Start(preset.name, preset.vector, preset.trust)
+            # An index from before the middle layers sorts at once, by the embedding alone.
+            narrow = preset.narrow if self._source.lacks_detail(preset.view) else None
+            start = Start(preset.name, preset.vector if narrow is None else narrow, preset.trust)
         else:
             start = self._words.start_from_prompts(preset)
         evidence, names = (

@@ -60,9 +60,12 @@ def _vectors_of(
     gatherer: Gatherer, files: list[str], view: View, progress: Progress
 ) -> tuple[dict[str, tuple[bytes, np.ndarray]], LeftOut]:
     """Each file's content and vector, and the names of the files that have none."""
-    catalog, vectors = gatherer.indexed(files, view, progress, gatherer.source.workspace.store)
+    blocks = gatherer.source.snapshot.features(view).complete
+    catalog, features = gatherer.indexed(files, view, progress, gatherer.source.workspace.store, blocks)
+    vectors = features.vectors
+    matrix = features.rows(np.arange(len(vectors)), blocks)
     found = {
-        catalog.paths[photo]: (catalog.contents[photo] or b"", vectors.matrix[row])
+        catalog.paths[photo]: (catalog.contents[photo] or b"", matrix[row])
         for row, photo in enumerate(vectors.owners.tolist())
         if vectors.faces[row] == 0
     }
@@ -75,7 +78,7 @@ def _vectors_of(
 
 def labels_in_files(snapshot: Snapshot, kind: OwnLabels, view: View) -> Labels:
     """The capture dates or star ratings of the photos that are indexed."""
-    facts, vectors = snapshot.facts, snapshot.vectors(view)
+    facts, features, vectors = snapshot.facts, snapshot.features(view), snapshot.vectors(view)
     of_photos = facts.taken if kind == "dates" else np.where(facts.users_stars, facts.users_stars, np.nan)
     values = of_photos[vectors.owners]
     rows = np.flatnonzero(np.isfinite(values) & (vectors.faces == 0))
@@ -84,7 +87,7 @@ def labels_in_files(snapshot: Snapshot, kind: OwnLabels, view: View) -> Labels:
         raise RankvizError(f"This album's files do not hold two different {name}.")
     ends = ("earlier", "later") if kind == "dates" else ("fewer stars", "more stars")
     contents = [snapshot.catalog.contents[photo] or b"" for photo in vectors.owners[rows].tolist()]
-    return fitted_labels(name, ends, view, contents, vectors.matrix[rows], values[rows])
+    return fitted_labels(name, ends, view, contents, features.rows(rows, features.complete), values[rows])
 
 
 def fitted_labels(

@@ -37,6 +37,8 @@ class Refiner:
         return first.path, second.path
 
     def next_photos(self) -> tuple[RankedPhoto, RankedPhoto]:
+        if not self._gatherer.source.snapshot.catalog.numbered_like(self._ranking.catalog):
+            self._ranking = self._whole_album()
         ranking = self._ranking
         if len(ranking) < 2:
             raise RankvizError("Refining needs at least two ranked photos.")
@@ -48,8 +50,13 @@ class Refiner:
         avoid = {
             index for index, photo in enumerate(ranking.photos[positions].tolist()) if contents[photo] in seen
         }
-        candidates = ranking.vectors.matrix[ranking.rows[positions]]
-        pair = self._fitter.posterior(self.axis.evidence).choose_pair(candidates, self._random, avoid)
+        evidence = self.axis.evidence
+        features, blocks = (
+            self._gatherer.source.snapshot.features(evidence.view),
+            self._fitter.blocks_for(evidence),
+        )
+        candidates = features.rows(ranking.rows[positions], blocks, ranking.vectors)
+        pair = self._fitter.posterior(evidence, blocks)[1].choose_pair(candidates, self._random, avoid)
         first, second = (ranking[int(positions[index])] for index in self._random.permutation(pair))
         self._offered |= {first.id, second.id}
         return first, second

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rankviz.axes.evidence import Prompt, Start
+from rankviz.axes.measure_words import MeasureWords
 from rankviz.axes.presets import Preset
 from rankviz.axes.prompts import prompt_direction, vocabulary_directions
 from rankviz.encoders import Encoder
@@ -21,6 +22,7 @@ class Words:
         """`store` keeps the vectors of rankviz's own phrases."""
         self._encoder, self._store = encoder, store
         self._embedded_texts = functools.lru_cache(_TEXTS_REMEMBERED)(encoder.embed_text)
+        self._measures = MeasureWords(self._embed_fixed_phrases) if encoder.model_spec.checkpoint else None
 
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
         """What people type is never stored."""
@@ -40,7 +42,8 @@ class Words:
             raise RankvizError("The prompts are empty. Describe at least one end, such as “crowded”.")
         if low.casefold() == high.casefold():
             raise RankvizError(f"Both prompts say “{high}”. Describe the two ends differently.")
-        return Prompt(low, high, prompt_direction(self.embed_text, low, high))
+        ends = prompt_direction(self.embed_text, low, high)
+        return Prompt(low, high, ends, self._measures.meant(low, high, ends) if self._measures else None)
 
     def subject(self, text: str) -> np.ndarray:
         """Scores how much better the words fit a photo than words that fit any photo."""

@@ -116,14 +116,14 @@ class Indexer:
             lacking[list(self._failures)] = False
         return np.flatnonzero(lacking)
 
-    def vectors(self, extractor: Extractor, catalog: Catalog, revision: int | None = None) -> Vectors:
+    def vectors(self, extractor: Extractor, catalog: Catalog, revision: int | None, unit: bool = True) -> Vectors:
         """Of the photos that are done, and whose contents `catalog` knows."""
         with self._lock:
             wanted = self.done(extractor, revision)
             if catalog is not self._catalog:
                 wanted = wanted & np.array(list(map(bool, catalog.contents)), bool)
             if extractor.key not in self._tables:
-                self._tables[extractor.key] = VectorTable(extractor.key, len(wanted))
+                self._tables[extractor.key] = VectorTable(extractor.key, len(wanted), unit)
             return self._tables[extractor.key].of(wanted, catalog)
 
     # Doing the rest
@@ -157,10 +157,16 @@ class Indexer:
             progress.advance(len(batch))
 
     def run(
-        self, extractors: Sequence[Extractor], progress: Progress, place: Here, stage: str, batch_size: int
+        self,
+        extractors: Sequence[Extractor],
+        photos: np.ndarray,
+        progress: Progress,
+        place: Here,
+        stage: str,
+        batch_size: int,
     ) -> None:
         """It commits as it goes."""
-        missing, total = self.missing(*extractors).tolist(), len(self._contents)
+        missing, total = photos.tolist(), len(self._contents)
         batches = [missing[start : start + batch_size] for start in range(0, len(missing), batch_size)]
         random.Random(0).shuffle(batches)  # so that the part indexed first stands for the whole album
 

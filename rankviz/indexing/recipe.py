@@ -5,20 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankviz.axes.features import COLUMNS, NO_BLOCKS, USUAL_BLOCKS, Block, Blocks
 from rankviz.cluster import HERE, Here
 from rankviz.encoders.base import EXACT, HALF, Encoder
 from rankviz.encoders.devices import best_device
 from rankviz.encoders.runtimes import VARIANTS, choose_variant
 from rankviz.indexing.extractor import Extractor
-from rankviz.indexing.extractors.embedding import Embedding
+from rankviz.indexing.extractors.embedding import Embedding, MiddleLayers
 from rankviz.indexing.extractors.faces import FaceThumbnails
+from rankviz.indexing.extractors.measures import Sharpness, Tone
 from rankviz.indexing.extractors.metadata import MetadataReader
 from rankviz.indexing.extractors.thumbnail import Thumbnail
+from rankviz.indexing.features import Features
 from rankviz.indexing.indexer import Indexer
 from rankviz.indexing.vectors import Vectors
 from rankviz.jobs import Progress
 from rankviz.photos.files import list_files
+from rankviz.store.catalog import Catalog
 from rankviz.store.index import Store
+
+
+_MEASURING = "Measuring sharpness"
 
 
 def extractors_for(embedding: Embedding) -> list[Extractor]:
@@ -27,6 +34,16 @@ def extractors_for(embedding: Embedding) -> list[Extractor]:
     if detector := embedding.detector:
         faces = [detector, FaceThumbnails(detector, exact=embedding.variant == EXACT)]
     return [MetadataReader(), Thumbnail(), *faces, embedding]
+
+
+def block_extractors(embedding: Embedding, blocks: Iterable[Block]) -> list[Extractor]:
+    """Only the default encoder has any."""
+    makers: dict[Block, Extractor] = {
+        "layers": MiddleLayers(embedding),
+        "tone": Tone(),
+        "sharpness": Sharpness(),
+    }
+    return [makers[block] for block in makers if block in blocks and embedding.has_layers]
 
 
 @dataclass(frozen=True)
@@ -45,24 +62,56 @@ class Recipe:
         finished = list(filter(indexer.has_finished, embeddings))
         return max(finished or embeddings, key=lambda one: np.count_nonzero(indexer.done(one, revision)))
 
-    def missing(self, indexer: Indexer) -> int:
-        return len(indexer.missing(self.embedding(indexer)))
+    def missing(self, indexer: Indexer, blocks: Blocks = NO_BLOCKS) -> int:
+        embedding = self.embedding(indexer)
+        return len(indexer.missing(embedding, *block_extractors(embedding, blocks)))
 
-    def run(self, indexer: Indexer, progress: Progress, place: Here = HERE) -> list[Extractor]:
-        """Returns the extractors, which have then done every readable photo."""
+    def features(self, indexer: Indexer, catalog: Catalog, revision: int | None = None) -> Features:
+        embedding = self.embedding(indexer, revision)
+
+        def load(block: Block) -> Vectors:
+            return indexer.vectors(block_extractors(embedding, [block])[0], catalog, revision, unit=False)
+
+        return Features(indexer.vectors(embedding, catalog, revision), load if embedding.has_layers else None)
+
+    def run(
+        self, indexer: Indexer, progress: Progress, place: Here = HERE, blocks: Blocks = NO_BLOCKS
+    ) -> list[Extractor]:
+        """Returns the extractors that have then done every readable photo.
+
+        A new photo gets the usual blocks with its embedding. One that is embedded already gets only `blocks`.
+        """
         embeddings = self._embeddings(indexer)
-        indexer.retry_failures(one for embedding in embeddings.values() for one in extractors_for(embedding))
+        indexer.retry_failures(
+            one
+            for embedding in embeddings.values()
+            for one in (*extractors_for(embedding), *block_extractors(embedding, COLUMNS))
+        )
         indexer.recognise_moved(progress)
         embedding = self.embedding(indexer)
         if self.missing(indexer):
             self.encoder.download(progress)
             missing = {variant: len(indexer.missing(one)) for variant, one in embeddings.items()}
             embedding = embeddings[self._variant(missing, indexer.store, progress, place)]
-        if len(indexer.missing(*(extractors := extractors_for(embedding)))):
-            stage = "Finding faces" if embedding.detector else "Indexing"
-            size = 4 if embedding.detector else 64 if place.has_gpus or best_device() != "cpu" else 16
-            indexer.run(extractors, progress, place, stage, size)
-        return extractors
+        needed, usual = extractors_for(embedding), block_extractors(embedding, USUAL_BLOCKS)
+        batch_size = 4 if embedding.detector else 64 if place.has_gpus or best_device() != "cpu" else 16
+        detail = block_extractors(embedding, blocks & USUAL_BLOCKS)
+        sharpness = block_extractors(embedding, blocks - USUAL_BLOCKS)
+        for stage, wanted, along in (
+            ("Finding faces" if embedding.detector else "Indexing", needed, usual),
+            ("Adding detail to the index", detail, []),
+            (_MEASURING, sharpness, []),
+        ):
+            if wanted and len(photos := indexer.missing(*wanted)):
+                self.encoder.download(progress)
+                indexer.run([*wanted, *along], photos, progress, place, stage, batch_size)
+        return [*needed, *(one for one in (*usual, *sharpness) if not len(indexer.missing(one)))]
+
+    def measure_sharpness(self, indexer: Indexer, photos: np.ndarray, progress: Progress, place: Here) -> None:
+        """Of these photos only."""
+        for sharpness in block_extractors(self.embedding(indexer), ["sharpness"]):
+            if len(lacking := np.intersect1d(indexer.missing(sharpness), photos)):
+                indexer.run([sharpness], lacking, progress, place, _MEASURING, 4)
 
     def _variant(self, missing: dict[str, int], store: Store, progress: Progress, place: Here) -> str:
         if self.exact:
@@ -70,8 +119,13 @@ class Recipe:
         return HALF if place.has_gpus else choose_variant(self.encoder, missing, store.prepared, progress)
 
     def run_on_files(
-        self, store: Store, files: Iterable[str], progress: Progress, place: Here = HERE
-    ) -> tuple[Indexer, Vectors]:
+        self,
+        store: Store,
+        files: Iterable[str],
+        progress: Progress,
+        place: Here = HERE,
+        blocks: Blocks = NO_BLOCKS,
+    ) -> tuple[Indexer, Features]:
         """For files that are no album, given by absolute path."""
-        self.run(indexer := Indexer(store, list_files(files)), progress, place)
-        return indexer, indexer.vectors(self.embedding(indexer), indexer.catalog)
+        self.run(indexer := Indexer(store, list_files(files)), progress, place, blocks)
+        return indexer, self.features(indexer, indexer.catalog)

@@ -29,6 +29,22 @@ class Vectors:
     def __len__(self) -> int:
         return len(self.owners)
 
+    @functools.cached_property
+    def first_rows(self) -> np.ndarray:
+        """For each photo that has any."""
+        rows, firsts = np.zeros(len(self.looked_at), np.int64), np.flatnonzero(self.faces == 0)
+        rows[self.owners[firsts]] = firsts
+        return rows
+
+    def only(self, photos: np.ndarray) -> "Vectors":
+        """`photos` says of each whether it stays."""
+        if np.array_equal(photos, self.looked_at):
+            return self
+        rows = photos[self.owners]
+        return Vectors(
+            self.matrix[rows], self.owners[rows], self.faces[rows], self.boxes[rows], photos.copy()
+        )
+
     def check_width(self, dimension: int) -> None:
         if dimension != self.matrix.shape[1]:
             raise RankvizError("This axis does not fit the album's encoder. Make the axis again.")
@@ -54,8 +70,8 @@ class Vectors:
 class VectorTable:
     """Rows are only appended, so the vectors that it has handed out stay valid while indexing goes on."""
 
-    def __init__(self, key: Key, photos: int) -> None:
-        self._key = key
+    def __init__(self, key: Key, photos: int, unit: bool) -> None:
+        self._key, self._longest = key, 1.01 if unit else 1000  # squared
         matrix = boxes = np.empty((0, 0), np.float32)
         owners, faces = np.empty(0, np.int64), np.empty(0, np.int16)
         self._columns: list[np.ndarray] = [matrix, owners, faces, boxes]
@@ -69,12 +85,7 @@ class VectorTable:
                 size = self._load(catalog, fresh[start : start + _PHOTOS_PER_LOAD], size)
             matrix, owners, faces, boxes = (column[:size] for column in self._columns)
             self._loaded = Vectors(matrix, owners, faces, boxes, self._loaded.looked_at | wanted)
-        loaded = self._loaded
-        if np.array_equal(wanted, loaded.looked_at):
-            return loaded
-        rows = wanted[loaded.owners]
-        matrix, owners, faces, boxes = (column[: len(loaded)][rows] for column in self._columns)
-        return Vectors(matrix, owners, faces, boxes, wanted.copy())
+        return self._loaded.only(wanted)
 
     def _load(self, catalog: Catalog, photos: np.ndarray, size: int) -> int:
         store, wanted = catalog.store, [catalog.contents[photo] or b"" for photo in photos.tolist()]
@@ -90,7 +101,7 @@ class VectorTable:
         except (ValueError, TypeError) as error:
             store.database.damaged(error)
         with np.errstate(all="ignore"):
-            unsound = ~(np.vecdot(matrix, matrix) < 1.01)  # they have unit length, which NaN has not
+            unsound = ~(np.vecdot(matrix, matrix) < self._longest)  # which NaN is not
         if unsound.any():
             store.drop_damaged(
                 self._key, [wanted[at] for at in np.repeat(range(len(wanted)), counts)[unsound]]

@@ -74,11 +74,6 @@ class Filter:
     def __post_init__(self) -> None:
         check_choice("mark", self.mark, MarkFilter)
 
-    def views(self, meanings: Meanings) -> list[View]:
-        """What must be indexed for it."""
-        views: list[View] = ["photo"] if self.text or self.like else []
-        return views if self.axis is None else [*views, *meanings.scorer(self.axis).views]
-
     def mask(self, snapshot: Snapshot, meanings: Meanings, view: View = "photo") -> np.ndarray:
         """When faces are ranked, the words may also fit one of a photo's faces, however small."""
         mask = np.ones(len(snapshot.catalog.paths), bool)

@@ -144,11 +144,12 @@ class Ordering:
         kept = passing[self.photos]
         return replace(self, rows=self.rows[kept], scores=self.scores[kept], passing=passing)
 
-    def folded(self, stack_of: np.ndarray, marks: np.ndarray | None = None) -> Self:
-        """Only each stack's highest photo. A kept one takes precedence, and a rejected one yields."""
+    def folded(self, stack_of: np.ndarray, soft: np.ndarray, marks: np.ndarray | None = None) -> Self:
+        """Only each stack's highest photo. A kept one takes precedence; a soft or rejected one yields."""
         numbers, top = stack_of[self.photos], np.full(len(stack_of), -1)
         marks = self.marks() if marks is None else marks
-        precedence = np.arange(len(self)) + len(self) * (1 + marks[self.photos].astype(np.int64))
+        yields = soft[self.photos] & ("sharpness" not in self.scorer.blocks)  # else the order says it all
+        precedence = np.arange(len(self)) + len(self) * (3 + 2 * marks[self.photos].astype(np.int64) - yields)
         np.maximum.at(top, numbers, precedence)
         kept = np.flatnonzero(top[numbers] == precedence)
         stacks = Stacks(self, numbers, numbers[kept], np.bincount(numbers)[numbers[kept]], kept)

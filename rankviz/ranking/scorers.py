@@ -8,6 +8,7 @@ import numpy as np
 
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import UNNAMED, Ends, Evidence, View
+from rankviz.axes.features import NO_BLOCKS, Blocks
 from rankviz.errors import RankvizError
 from rankviz.indexing.vectors import Vectors
 from rankviz.ranking.snapshot import Snapshot
@@ -32,6 +33,10 @@ class Scorer(Protocol):
         """What must be indexed for it. The first is what its ranking shows."""
 
     @property
+    def blocks(self) -> Blocks:
+        """What it needs besides their embeddings."""
+
+    @property
     def title(self) -> str: ...
 
     @property
@@ -51,6 +56,10 @@ class AxisScorer:
         return [self.axis.view]
 
     @property
+    def blocks(self) -> Blocks:
+        return self.axis.blocks
+
+    @property
     def title(self) -> str:
         return self.axis.title
 
@@ -59,10 +68,13 @@ class AxisScorer:
         return self.axis.ends
 
     def score(self, snapshot: Snapshot) -> Scores:
-        axis, vectors = self.axis, snapshot.vectors(self.axis.view)
-        if len(vectors):
+        axis, features = self.axis, snapshot.features(self.axis.view)
+        vectors = features.having(axis.blocks)
+        if axis.head and len(vectors):
             vectors.check_width(len(axis.vector))
-        values = _applied(axis, vectors) if axis.head or not len(vectors) else vectors.times(axis.vector)
+        values = (
+            _applied(axis, vectors) if axis.head or not len(vectors) else features.times(axis.vector, vectors)
+        )
         return _one_a_photo(snapshot.catalog, vectors, values, axis.evidence)
 
 
@@ -70,6 +82,7 @@ class AxisScorer:
 class FunctionScorer:
     function: ScoreFunction
     views: Sequence[View] = ("photo",)
+    blocks: Blocks = NO_BLOCKS
     title: str = ""
     ends: Ends = UNNAMED
 
@@ -84,6 +97,7 @@ class FileOrder:
     """By path, with each photo seen as `evidence` sees it: whole, or by a face."""
 
     evidence: Evidence = Evidence()
+    blocks: Blocks = NO_BLOCKS
     title: str = ""
     ends: Ends = UNNAMED
 

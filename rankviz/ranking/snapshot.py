@@ -7,10 +7,11 @@ import numpy as np
 
 from rankviz.axes.evidence import View
 from rankviz.encoders.specs import CutOffs
+from rankviz.indexing.features import Features
 from rankviz.indexing.vectors import Vectors
 from rankviz.jobs import Progress
 from rankviz.ranking.facts import Facts
-from rankviz.ranking.stacks import find_stacks
+from rankviz.ranking.stacks import find_stacks, soft_frames
 from rankviz.store.catalog import Catalog
 
 
@@ -33,19 +34,26 @@ class Snapshot:
     """It never changes, whatever is indexed meanwhile. Features are loaded when they are first asked for."""
 
     def __init__(
-        self, catalog: Catalog, revision: int, load: Callable[[View], Vectors], derived: Derived
+        self, catalog: Catalog, revision: int, load: Callable[[View], Features], derived: Derived
     ) -> None:
         self.catalog, self.cut_offs = catalog, derived.cut_offs
         self.revision = revision  # a later snapshot of the album has a higher one
         self._load, self._derived = functools.cache(load), derived
 
     def vectors(self, view: View = "photo") -> Vectors:
+        """The plain embeddings."""
+        return self._load(view).vectors
+
+    def features(self, view: View = "photo") -> Features:
         return self._load(view)
 
     @functools.cached_property
     def facts(self) -> Facts:
         """Dates, stars and tags."""
         return self._derived.facts(self.catalog)
+
+    def soft_frames(self, stack_of: np.ndarray) -> np.ndarray:
+        return soft_frames(stack_of, self.features().sharpness())
 
     def stacks(self, progress: Progress | None = None) -> np.ndarray:
         """A number for each photo, shared by near-duplicates and bursts."""

@@ -5,15 +5,17 @@ from collections.abc import Container
 from pathlib import Path
 
 from rankviz.axes.evidence import View
+from rankviz.axes.features import COLUMNS, NO_BLOCKS, USUAL_BLOCKS, Blocks
 from rankviz.cluster import HERE, Here
 from rankviz.encoders import Encoder
 from rankviz.errors import RankvizError, again_after_repair
+from rankviz.indexing.features import Features
 from rankviz.indexing.indexer import Indexer
 from rankviz.indexing.recipe import Recipe
-from rankviz.indexing.vectors import Vectors
 from rankviz.jobs import Progress
 from rankviz.photos.files import Listing, as_folder, is_in_reach, list_folder
 from rankviz.ranking.snapshot import Derived, Snapshot
+from rankviz.ranking.stacks import stacked
 from rankviz.store.workspace import Workspace
 
 
@@ -43,8 +45,8 @@ class Source:
             return last
         revision, catalog = indexer.moment()
 
-        def load(view: View) -> Vectors:
-            return indexer.vectors(self.recipe(view).embedding(indexer, revision), catalog, revision)
+        def load(view: View) -> Features:
+            return self.recipe(view).features(indexer, catalog, revision)
 
         self._snapshot = snapshot = Snapshot(catalog, revision, load, self._derived)
         return snapshot
@@ -53,12 +55,16 @@ class Source:
     def needs_scan(self) -> bool:
         return not self.revision or self._indexer.is_outdated
 
-    def missing(self, view: View = "photo") -> int:
+    def missing(self, view: View = "photo", blocks: Blocks = NO_BLOCKS) -> int:
         """How many photos cannot be ranked in this view until `index` has done them."""
-        return self.recipe(view).missing(self._indexer)
+        return self.recipe(view).missing(self._indexer, blocks)
 
-    def is_complete(self, view: View) -> bool:
-        return self.revision > 0 and not self.missing(view)
+    def is_complete(self, view: View, blocks: Blocks = NO_BLOCKS) -> bool:
+        return self.revision > 0 and not self.missing(view, blocks)
+
+    def lacks_detail(self, view: View) -> bool:
+        """Whether some photos were embedded without the usual blocks, as in an index of format 1."""
+        return self.missing(view, USUAL_BLOCKS) > self.missing(view)
 
     def list_files(self, progress: Progress) -> Listing:
         """The folder as it is now."""
@@ -90,19 +96,27 @@ class Source:
         self._indexer.recognise_moved(progress, leaving_out)
 
     @again_after_repair
-    def index(self, view: View, progress: Progress) -> None:
+    def index(self, view: View, progress: Progress, blocks: Blocks = NO_BLOCKS) -> None:
         """Of the last scan. It commits as it goes, and other threads may take snapshots meanwhile."""
         if self.needs_scan:
             self.scan(progress)
         indexer = self._indexer
-        extractors = self.recipe(view).run(indexer, progress, self._place)
+        extractors = self.recipe(view).run(indexer, progress, self._place, blocks)
         if not indexer.is_pruned:
             self.workspace.marks.of(indexer.catalog)  # they follow each change as it is seen
             self.workspace.forget_moved(indexer.prune())
         indexer.remember(extractors)
 
+    @again_after_repair
+    def measure_stacks(self, progress: Progress) -> None:
+        """So that a sharp frame can lie on top of each."""
+        indexer, snapshot = self._indexer, self.snapshot
+        if snapshot.catalog.numbered_like(indexer.catalog):
+            photos = stacked(snapshot.stacks(progress))
+            self.recipe("photo").measure_sharpness(indexer, photos, progress, self._place)
+
     def freeze(self, progress: Progress) -> None:
         """Indexes every view, and follows the folder no further: it can then be shared with visitors."""
         for view in ("photo", "faces"):
-            self.index(view, progress)
+            self.index(view, progress, frozenset(COLUMNS))
         self.is_frozen = True

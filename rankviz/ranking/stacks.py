@@ -10,6 +10,7 @@ from rankviz.indexing.vectors import Vectors
 from rankviz.jobs import Progress
 from rankviz.ranking.search import nearest
 
+_CLEARLY_SOFTER = 0.7  # missed focus costs about 1.3, and a smaller copy gains about 0.3
 _NEIGHBOURS = 8
 _PHOTOS_PER_CELL = 1000
 
@@ -29,6 +30,18 @@ def find_stacks(vectors: Vectors, taken: np.ndarray, cut_offs: CutOffs, progress
     first, second = vectors.owners[np.hstack(links)]
     graph = coo_array((np.ones(len(first)), (first, second)), shape=(len(taken), len(taken)))
     return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def stacked(stack_of: np.ndarray) -> np.ndarray:
+    """The photos that share their stack."""
+    return np.flatnonzero(np.bincount(stack_of)[stack_of] > 1)
+
+
+def soft_frames(stack_of: np.ndarray, sharpness: np.ndarray) -> np.ndarray:
+    """Whether each photo is clearly less sharp than another of its stack."""
+    sharpest = np.full(len(stack_of), -np.inf)
+    np.fmax.at(sharpest, stack_of, sharpness)
+    return np.asarray(sharpness < sharpest[stack_of] - _CLEARLY_SOFTER)
 
 
 def _bursts(

@@ -88,7 +88,7 @@ def test_a_failure_is_tried_again_only_by_a_new_version_of_what_failed(greys, al
     def run(*extractors):
         indexer = Indexer(store, list_folder(greys), f"{greys}/")
         indexer.retry_failures(extractors)
-        indexer.run(extractors, Progress(), HERE, "Measuring", 8)
+        indexer.run(extractors, indexer.missing(*extractors), Progress(), HERE, "Measuring", 8)
         indexer.remember(extractors)
         return indexer.catalog
 

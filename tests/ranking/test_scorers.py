@@ -13,7 +13,7 @@ from rankviz.ranking.scorers import AxisScorer, FileOrder, FunctionScorer, Score
 class NameLength:
     """One from outside the package, which looks at no vector."""
 
-    views, title, ends = ("photo",), "Name length", ("short", "long")
+    views, blocks, title, ends = ("photo",), frozenset(), "Name length", ("short", "long")
 
     def score(self, snapshot):
         vectors, paths = snapshot.vectors(), snapshot.catalog.paths

@@ -9,10 +9,10 @@ from rankviz.onnx_models.graph import Graph
 
 
 def float_tower(checkpoint: ClipCheckpoint, with_layer_inputs: bool = False) -> tuple[OnnxTower, list[str]]:
-    """The tower and its linear layers' names. To calibrate them, their inputs can follow its own output."""
+    """The tower and its linear layers' names. To calibrate them, their inputs can follow its own outputs."""
     layers, weights = FloatLayers(Graph()), map_weights(checkpoint_file(checkpoint, checkpoint.weights))
     outputs = [
-        build_tower(checkpoint, weights, layers),
+        *build_tower(checkpoint, weights, layers),
         *(layers.inputs.values() if with_layer_inputs else ()),
     ]
     constants = layers.graph.large_constants

@@ -46,7 +46,7 @@ class IntegerModel:
         self._checkpoint = checkpoint
         extensions = np.show_config("dicts").get("SIMD Extensions", {}).get("found")
         processor = xxhash.xxh3_64_hexdigest(f"{platform.machine()} {extensions}".encode())
-        self.file = cache / "models" / f"{checkpoint.name}-{processor}.onnx"
+        self.file = cache / "models" / f"{checkpoint.name}-2-{processor}.onnx"
         self._verdict_file = self.file.with_suffix(".json")
 
     def verdict(self) -> Verdict | None:
@@ -83,14 +83,14 @@ class IntegerModel:
         photos = [reference.prepare(crop) for crop in varied_crops(_CALIBRATION_PHOTOS + _CHECK_PHOTOS)]
         progress.advance(20)
         samples = dict(
-            zip(layer_names, reference.run(np.stack(photos[:_CALIBRATION_PHOTOS]))[1:], strict=True)
+            zip(layer_names, reference.run(np.stack(photos[:_CALIBRATION_PHOTOS]))[2:], strict=True)
         )
         progress.advance(20)
         bits = 8 if variant == INT8 else 7
         layers = IntegerLayers(
             Graph(), samples, bits, checkpoint.kept_in_float, lambda: progress.advance(40 / len(samples))
         )
-        model = layers.graph.serialise([build_tower(checkpoint, weights, layers)])
+        model = layers.graph.serialise(build_tower(checkpoint, weights, layers))
         expected, float_seconds = _timed(reference, photos[_CALIBRATION_PHOTOS:])
         found, integer_seconds = _timed(OnnxTower(checkpoint, model), photos[_CALIBRATION_PHOTOS:])
         verdict = Verdict(variant, float((expected * found).sum(1).mean()), float_seconds / integer_seconds)

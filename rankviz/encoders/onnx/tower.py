@@ -34,5 +34,9 @@ class OnnxTower(Stream):
         return pixels.reshape(grid, self._patch, grid, -1).swapaxes(1, 2).reshape(grid * grid, -1)
 
     def embed(self, prepared: Sequence[np.ndarray]) -> np.ndarray:
+        return self.embed_with_layers(prepared)[0]
+
+    def embed_with_layers(self, prepared: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         passes = np.split(np.stack(prepared), range(_PHOTOS_PER_PASS, len(prepared), _PHOTOS_PER_PASS))
-        return unit(np.concatenate([self.run(photos)[0] for photos in passes]))
+        embeddings, means, *_ = zip(*map(self.run, passes), strict=True)
+        return unit(np.concatenate(embeddings)), np.concatenate(means)

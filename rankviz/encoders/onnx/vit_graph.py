@@ -33,8 +33,8 @@ class FloatLayers:
 Linear = Callable[[slice, np.ndarray], str]  # which outputs, and the bias of all → (rows, those outputs)
 
 
-def build_tower(checkpoint: ClipCheckpoint, weights: Weights, layers: FloatLayers) -> str:
-    """(photos, patches, patch · patch · 3) bytes → (photos, d). Returns the output's name."""
+def build_tower(checkpoint: ClipCheckpoint, weights: Weights, layers: FloatLayers) -> list[str]:
+    """(photos, patches, patch · patch · 3) bytes → the names of the embedding and the middle layers."""
     graph = layers.graph
     visual = {
         name.removeprefix("visual."): array for name, array in weights.items() if name.startswith("visual.")
@@ -62,7 +62,7 @@ def build_tower(checkpoint: ClipCheckpoint, weights: Weights, layers: FloatLayer
     x = graph.add("Add", graph.add("Pad", x, np.array([0, 1, 0, 0, 0, 0])), positions)
     x = graph.norm(graph.reshape(x, -1, width), *norm_of("ln_pre"))
 
-    blocks = sum(name.endswith("ln_1.bias") for name in visual)
+    blocks, means = sum(name.endswith("ln_1.bias") for name in visual), []
     for block in range(blocks):
         name = f"transformer.resblocks.{block}."
         feed = layers.feed(
@@ -81,4 +81,9 @@ def build_tower(checkpoint: ClipCheckpoint, weights: Weights, layers: FloatLayer
         x = graph.add("Add", x, linear(name + "attn.out_proj", attended))
         hidden = graph.add("QuickGelu", linear(name + "mlp.c_fc", x, norm=name + "ln_2"), alpha=1.702)
         x = graph.add("Add", x, linear(name + "mlp.c_proj", hidden))
-    return graph.add("MatMul", graph.norm(x, *norm_of("ln_post")), visual["proj"])
+        if block + 1 in checkpoint.middle_blocks:
+            means.append(
+                graph.add("MatMul", np.full(tokens, 1 / tokens), graph.reshape(x, -1, tokens, width))
+            )
+    embedding = graph.add("MatMul", graph.norm(x, *norm_of("ln_post")), visual["proj"])
+    return [embedding, graph.add("Concat", *means, axis=1)]

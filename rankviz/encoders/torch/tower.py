@@ -70,7 +70,10 @@ class Projected(torch.nn.Module):
 
 
 class TorchTower:
-    def __init__(self, network: Network, half: bool = False) -> None:
+    def __init__(self, network: Network, half: bool = False, middle_blocks: Sequence[Any] = ()) -> None:
+        self._means: list[Any] = []  # of the pass under way
+        for block in middle_blocks:
+            block.register_forward_hook(lambda _, __, tokens: self._means.append(tokens.float().mean(1)))
         self._network = network
         self._device = torch.device(best_device())
         self._half = half
@@ -82,13 +85,18 @@ class TorchTower:
         return np.asarray(self._network.to_input_size(image))
 
     def embed(self, prepared: Sequence[np.ndarray]) -> np.ndarray:
+        return self.embed_with_layers(prepared)[0]
+
+    def embed_with_layers(self, prepared: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         pixels = torch.from_numpy(np.stack(prepared))  # bytes cross to the GPU: a quarter of the traffic
         if self._device.type == "cuda":
             pixels = pixels.pin_memory()
         with self._one_at_a_time:
             while True:
                 try:
-                    return unit(np.concatenate([self._vectors(part) for part in pixels.split(self._fits)]))
+                    outputs = np.concatenate([self._vectors(part) for part in pixels.split(self._fits)])
+                    width = outputs.shape[1] - sum(mean.shape[1] for mean in self._means)
+                    return unit(outputs[:, :width]), outputs[:, width:]
                 except RuntimeError as error:
                     if "out of memory" not in str(error) or self._fits == 1:
                         raise
@@ -106,4 +114,6 @@ class TorchTower:
             torch.backends.cudnn.flags(enabled=True, allow_tf32=half),
         ):
             inputs = standardise(pixels.to(self._device, non_blocking=True), self._network)
-            return self._module(inputs).float().cpu().numpy()
+            self._means.clear()
+            vectors = self._module(inputs).float()
+            return torch.cat([vectors, *self._means], 1).cpu().numpy()

@@ -1,17 +1,25 @@
 """An encoder's vector for a photo, for its mirror image, or for each of its faces."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from rankviz.encoders.base import EXACT, Encoder, Tower
+from rankviz.encoders.middle_layers import project
+from rankviz.encoders.towers import LayeredTower
 from rankviz.indexing.extractor import Extractor, Photo, models_folder
 from rankviz.indexing.extractors.faces import FaceDetector
 from rankviz.store.index import Failure, Output, as_float32
 
-_Prepared = tuple[list[Any], bytes]  # the model's inputs, and the boxes that they were cut from
+
+@dataclass
+class _Prepared:
+    inputs: list[Any]  # of the model: one for the photo, or one a face
+    boxes: bytes = b""  # that they were cut from
+    layers: np.ndarray | None = None  # once the model has seen them
 
 
 class Embedding(Extractor):
@@ -22,6 +30,7 @@ class Embedding(Extractor):
         self._encoder, self.variant, self._view, self._cache = encoder, variant, view, cache
         self.name = f"{encoder.key}|{variant}|{view}"
         self.detector = FaceDetector(cache) if view == "faces" else None
+        self.has_layers = encoder.model_spec.checkpoint is not None
 
     @property
     def side(self) -> int | None:
@@ -45,18 +54,47 @@ class Embedding(Extractor):
 
         if self.detector:
             crops = self.detector.crops(photo, exact=self.variant == EXACT)
-            return [self._tower.prepare(crop) for crop in crops], photo.outputs[self.detector.key].boxes
+            return _Prepared(list(map(self._tower.prepare, crops)), photo.outputs[self.detector.key].boxes)
         pixels = photo.at(self.side)
-        picture = ImageOps.mirror(pixels) if self._view == "flipped" else pixels
-        return [self._tower.prepare(picture)], b""
+        return _Prepared([self._tower.prepare(ImageOps.mirror(pixels) if self._view == "flipped" else pixels)])
 
     def finish(self, extracted: list[_Prepared]) -> list[Output | Failure]:
-        batch = [pixels for inputs, _ in extracted for pixels in inputs]
-        vectors = self._tower.embed(batch) if batch else np.empty((0, 0))
-        ends = np.cumsum([len(inputs) for inputs, _ in extracted])
-        return [
-            Output(len(rows), as_float32(rows), boxes)
-            if np.isfinite(rows).all()
-            else Failure("the encoder gave no finite numbers for it")
-            for rows, (_, boxes) in zip(np.split(vectors, ends[:-1]), extracted, strict=True)
-        ]
+        batch = [pixels for photo in extracted for pixels in photo.inputs]
+        ends = np.cumsum([len(photo.inputs) for photo in extracted])[:-1]
+        if batch and (checkpoint := self._encoder.model_spec.checkpoint):
+            vectors, means = cast(LayeredTower, self._tower).embed_with_layers(batch)
+            for photo, layers in zip(extracted, np.split(project(checkpoint, means), ends), strict=True):
+                photo.layers = layers
+        else:
+            vectors = self._tower.embed(batch) if batch else np.empty((0, 0))
+        return list(map(_output, np.split(vectors, ends), [photo.boxes for photo in extracted]))
+
+
+class MiddleLayers(Extractor):
+    """They come from the embedding's own pass. Only a photo that is embedded already needs another."""
+
+    def __init__(self, embedding: Embedding) -> None:
+        self._embedding, self.name = embedding, f"{embedding.name}|layers"
+
+    @property
+    def side(self) -> int | None:
+        return self._embedding.side
+
+    @property
+    def needs(self) -> Sequence[Extractor]:
+        return [*self._embedding.needs, self._embedding]
+
+    def extract(self, photo: Photo) -> _Prepared:
+        prepared = photo.outputs[self._embedding.key]
+        return prepared if isinstance(prepared, _Prepared) else self._embedding.extract(photo)
+
+    def finish(self, extracted: list[_Prepared]) -> list[Output | Failure]:
+        if unseen := [photo for photo in extracted if photo.layers is None]:
+            self._embedding.finish(unseen)
+        return [_output(np.empty(0) if photo.layers is None else photo.layers) for photo in extracted]
+
+
+def _output(rows: np.ndarray, boxes: bytes = b"") -> Output | Failure:
+    if not np.isfinite(rows).all():
+        return Failure("the encoder gave no finite numbers for it")
+    return Output(len(rows), as_float32(rows), boxes)

@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import View
-from rankviz.encoders import PAPER_ENCODERS, load_encoder
+from rankviz.encoders import LAYERED_ENCODER, PAPER_ENCODERS, load_encoder
 from rankviz.errors import RankvizError, printable
 from rankviz.photos.files import pasted_path
 from rankviz.ui.endpoints import PhotoId, Text, download, endpoint
@@ -60,7 +60,8 @@ def evaluation_choices(session: Session) -> responses.Choices:
             for name, source in DATASETS.items()
             if name not in present
         ],
-        encoders={usual: ""} | ({} if bench.limits else PAPER_ENCODERS),
+        encoders={usual: ""}
+        | ({} if bench.limits else PAPER_ENCODERS | {LAYERED_ENCODER: "with middle layers"}),
         limits=bench.limits,
         methods=[
             responses.Experiment(

@@ -15,8 +15,8 @@ def distribution(session: Session) -> responses.Figure:
 @endpoint("action", visitors=True)
 def chart(session: Session, x: Text, y: Text) -> None:
     """Indexes what these two axes look at."""
-    session.charted = [chosen_axis(session, choice).view for choice in (x, y)]
-    session.index_views(session.charted)
+    session.charted = [chosen_axis(session, choice).need for choice in (x, y)]
+    session.index_for(session.charted)
 
 
 @endpoint("query", visitors=True)
@@ -29,7 +29,7 @@ def comparison(session: Session, x: Text, y: Text) -> responses.Comparison:
     compared = across.against(up)
     shared, views = len(compared.positions), {first.view, second.view}
     summary = f"Rank correlation (SRCC) {compared.srcc:.2f} over {shared:,} photos."
-    if not all(map(session.album.source.is_complete, views)):
+    if not all(session.album.source.is_complete(*axis.need) for axis in (first, second)):
         unfinished = "Faces are still being found" if "faces" in views else "Photos are still being read"
         waiting = f"{unfinished}." if session.indexing.busy else "Indexing is stopped."
         summary = f"{waiting} {summary}" if shared > 1 else waiting

@@ -45,10 +45,10 @@ def narrow(session: Session, wanted: WantedFilter) -> None:
         axis=axis,
         between=wanted.between,
     )
-    views = narrowing.views
+    needs = narrowing.needs
     narrowing.set_filter(album, wanted, filter)
-    if narrowing.views != views:
-        session.index_views(narrowing.views)
+    if narrowing.needs != needs:
+        session.index_for(narrowing.needs)
 
 
 @endpoint("action", visitors=True)

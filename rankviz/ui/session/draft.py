@@ -7,7 +7,7 @@ import numpy as np
 
 from rankviz.album import Album
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import UNNAMED, Evidence
+from rankviz.axes.evidence import UNNAMED, Evidence, Need
 from rankviz.encoders import Encoder
 from rankviz.errors import EXPECTED, RankvizError
 from rankviz.fitting.views import in_view
@@ -47,6 +47,10 @@ class Draft:
         return self.axis.evidence if self.given is None else self.given
 
     @property
+    def need(self) -> Need:
+        return self.evidence.view, self.axis.blocks | self.evidence.blocks
+
+    @property
     def usable(self) -> bool:
         return self.axis.vector.size > 0
 
@@ -77,7 +81,7 @@ class Draft:
         return replace(draft, origin=draft.axis) if as_it_began and draft.usable else draft
 
     def _fitted(self, seen: Evidence, album: Album) -> "Draft":
-        draft = replace(self, provisional=not album.source.is_complete(seen.view))
+        draft = replace(self, provisional=not album.source.is_complete(seen.view, seen.blocks))
         ends = next(iter(seen.named_ends.values()), UNNAMED)
         no_axis = Axis(self.axis.encoder, _NO_DIRECTION, seen, "", *ends, signature=album.encoder.signature)
         try:

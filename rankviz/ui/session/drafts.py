@@ -62,13 +62,13 @@ class Drafts:
 
     def refit_if_indexed(self, album: Album) -> None:
         """A draft that was fitted to a part of the album is fitted to the whole."""
-        if self.current.provisional and album.source.is_complete(self.current.evidence.view):
+        if self.current.provisional and album.source.is_complete(*self.current.need):
             self.history.current = self.current.fitted_again(album)
             self.remember()
 
     def settle(self, album: Album) -> None:
         """The same for the axes that were saved or pinned meanwhile."""
-        for early in [axis for axis in self._unsettled if album.source.is_complete(axis.view)]:
+        for early in [axis for axis in self._unsettled if album.source.is_complete(*axis.need)]:
             self._unsettled.remove(early)
             final = album.fitter.fit(early.evidence, like=early)
             if early.name in self._saved and self._saved.get(early.name).to_json() == early.to_json():

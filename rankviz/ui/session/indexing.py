@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rankviz.album import Album
-from rankviz.axes.evidence import View
+from rankviz.axes.evidence import Need
 from rankviz.errors import EXPECTED, explain
 from rankviz.jobs import Job, Progress, Status
 from rankviz.ui.session.narrowing import Narrowing
@@ -32,7 +32,7 @@ class Indexing:
         """`on_finish` is called under the lock. `on_problem` is told why a job's first work failed."""
         self._lock, self._on_finish, self._on_problem = lock, on_finish, on_problem
         self.job: Job | None = None
-        self.views: list[View] = []  # that the last job was given, in its order
+        self.needs: list[Need] = []  # that the last job was given, in its order
         self.began = 0.0
         self.stopped = False
         self._scan_due = False
@@ -64,7 +64,7 @@ class Indexing:
     def start(
         self,
         album: Album,
-        views: list[View],
+        needs: list[Need],
         narrowing: Narrowing,
         *,
         scan: bool,
@@ -72,7 +72,7 @@ class Indexing:
         embed: bool,
     ) -> None:
         previous = self.job
-        self.views, self._first = views, first or self._first
+        self.needs, self._first = needs, first or self._first
         self._scan_due |= scan
 
         def work(progress: Progress) -> None:
@@ -88,12 +88,17 @@ class Indexing:
                 return
             self._do_first(progress)
             narrowing.find_stacks(album, progress)  # of what is there, since indexing may take hours
-            for view in dict.fromkeys(views):
-                album.index(progress, view, scan=False)
+            for view, blocks in dict.fromkeys(needs):
+                album.source.index(view, progress, blocks)
             narrowing.find_stacks(album, progress)
+            if narrowing.stack:
+                album.source.measure_stacks(progress)
+                narrowing.find_stacks(album, progress)
             with self._lock:
                 progress.check()
                 self._on_finish()
+            for view, _ in needs:  # an older index is completed last, since it sorts as it is
+                album.index(progress, view, scan=False)
 
         self.stop()
         self.job, self.stopped, self.began = Job(work), not embed, time.monotonic()

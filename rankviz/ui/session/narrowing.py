@@ -8,7 +8,7 @@ import numpy as np
 
 from rankviz.album import Album
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import View
+from rankviz.axes.evidence import Need, View
 from rankviz.errors import EXPECTED, explain
 from rankviz.jobs import Progress
 from rankviz.ranking.filters import Filter, marked_as
@@ -45,15 +45,15 @@ class Narrowing:
         self.marks_pending = False  # marks wait to be applied, so that marking never moves the view
         self._passing: tuple[Catalog, np.ndarray] | None = None
         self._marked: tuple[Catalog, np.ndarray] | None = None
-        self._stacks: tuple[Catalog, np.ndarray] | None = None
+        self._stacks: tuple[Catalog, np.ndarray, np.ndarray] | None = None
 
     @property
     def filtering(self) -> bool:
         return replace(self.filter, strictness=50, between=(0, 100)) != Filter()
 
     @property
-    def views(self) -> list[View]:
-        return [self.filter.axis.view] if isinstance(self.filter.axis, Axis) else []
+    def needs(self) -> list[Need]:
+        return [self.filter.axis.need] if isinstance(self.filter.axis, Axis) else []
 
     def set_filter(self, album: Album, wanted: WantedFilter, filter: Filter) -> None:
         """A filter that is refused leaves the last one in force."""
@@ -78,8 +78,9 @@ class Narrowing:
             snapshot = album.source.snapshot
             progress.begin("Finding bursts")
             numbers = snapshot.stacks(progress)
-            if not self._stacks or self._stacks[1] is not numbers:
-                self._stacks = snapshot.catalog, numbers
+            soft, last = snapshot.soft_frames(numbers), self._stacks
+            if not (last and last[1] is numbers and np.array_equal(last[2], soft)):
+                self._stacks = snapshot.catalog, numbers, soft
                 self.version += 1
 
     def catch_up(self, album: Album) -> None:
@@ -118,7 +119,7 @@ class Narrowing:
                 )
                 ranking = ranking.narrowed(self._passing[1] & marked)
         if self.stack and (stacks := self._stacks) and catalog.numbered_like(stacks[0]):
-            return ranking.folded(stacks[1], self._applied_marks(ranking))
+            return ranking.folded(stacks[1], stacks[2], self._applied_marks(ranking))
         return ranking
 
     def _applied_marks(self, ranking: Ranking) -> np.ndarray:

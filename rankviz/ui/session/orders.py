@@ -74,7 +74,7 @@ class Orders:
 def _is_due(order: Order, album: Album, indexing: Indexing) -> bool:
     if order.revision == album.source.revision:
         return False
-    indexed = len(album.source.snapshot.vectors(order.axis.view))
+    indexed = album.source.snapshot.features(order.axis.view).count_having(order.axis.blocks)
     held = time.monotonic() - max(order.made, indexing.began)
     return (
         indexed >= _GROWTH_TO_SHOW * len(order.ranking.vectors)

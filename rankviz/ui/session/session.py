@@ -9,8 +9,9 @@ from typing import Any
 
 from rankviz.album import Album
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Evidence, Labels, View
-from rankviz.encoders import PAPER_ENCODERS, Encoder, load_encoder
+from rankviz.axes.evidence import Evidence, Labels, Need, View
+from rankviz.axes.features import NO_BLOCKS, USUAL_BLOCKS
+from rankviz.encoders import LAYERED_ENCODER, PAPER_ENCODERS, Encoder, load_encoder
 from rankviz.errors import EXPECTED, RankvizError, explain
 from rankviz.fitting.refiner import Refiner
 from rankviz.jobs import Progress
@@ -58,7 +59,7 @@ class Session:
         self.opened: Album | None = None
         self.watch: FolderWatch | None = None
         self.refining: Refining | None = None
-        self.charted: list[View] = []  # the views of the axes in Charts
+        self.charted: list[Need] = []  # of the axes in Charts
         self.job_report: JobReport | None = None  # as of the last refresh
         self.notice: str | None = None  # why the last thing asked for did not happen, until the next
         self.times_forgotten = 0  # tells the page to let go of its pictures
@@ -166,7 +167,7 @@ class Session:
 
     def use_encoder_of(self, axis: Axis) -> None:
         """For an axis that may have come from someone else's file."""
-        if axis.encoder in (*PAPER_ENCODERS, self.usual_encoder.name):
+        if axis.encoder in (*PAPER_ENCODERS, LAYERED_ENCODER, self.usual_encoder.name):
             self.use_encoder(axis.encoder)
 
     def close(self) -> None:
@@ -178,13 +179,17 @@ class Session:
 
     def index(self, *, scan: bool = False, first: Work | None = None, embed: bool = True) -> None:
         """Takes over from the running job. `first` is other long work, to be done before indexing goes on."""
-        views: list[View] = [self.draft.evidence.view, "photo", *(axis.view for axis in self.drafts.sheet)]
-        views += [*self.narrowing.views, *self.charted]
-        self.indexing.start(self.album, views, self.narrowing, scan=scan, first=first, embed=embed)
+        needs: list[Need] = [
+            self.draft.need,
+            ("photo", NO_BLOCKS),
+            *(axis.need for axis in self.drafts.sheet),
+        ]
+        needs += [*self.narrowing.needs, *self.charted]
+        self.indexing.start(self.album, needs, self.narrowing, scan=scan, first=first, embed=embed)
 
-    def index_views(self, views: list[View]) -> None:
+    def index_for(self, needs: list[Need]) -> None:
         """Starts on those of them that the last job was not given."""
-        if any(not self.album.source.is_complete(view) for view in set(views) - set(self.indexing.views)):
+        if any(not self.album.source.is_complete(*need) for need in set(needs) - set(self.indexing.needs)):
             self.index()
 
     def _follow(self, album: Album) -> bool:
@@ -214,8 +219,13 @@ class Session:
 
     def draft_changed(self) -> None:
         self.drafts.remember()
-        view, album, self.notice = self.draft.evidence.view, self.opened, None
-        if album is not None and view != self.indexing.views[0] and not album.source.is_complete(view):
+        need, album, self.notice = self.draft.need, self.opened, None
+        if album is None or album.source.is_complete(*need):
+            return
+        # The usual blocks come with the embedding that the job is already making.
+        view, blocks = self.indexing.needs[0]
+        coming = blocks if album.source.lacks_detail(view) else blocks | USUAL_BLOCKS
+        if need[0] != view or not need[1] <= coming:
             self.index()
 
     def label(self, fit: Callable[[View, Progress], Labels]) -> None:

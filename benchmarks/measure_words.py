@@ -1,0 +1,73 @@
+"""Precision and recall of telling which measure a prompt pair asks for.
+
+    python benchmarks/measure_words.py
+
+A pair is found when both its measure and its sign are right, and each is also tried reversed.
+"""
+
+from collections import Counter, defaultdict
+from itertools import count
+from pathlib import Path
+
+import torch
+from harness import median_seconds
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from transformers import AutoModel, AutoTokenizer
+
+from rankviz.axes.measure_words import NO_MEASURE, MeasureWords, listed_pairs
+from rankviz.axes.prompts import attribute_pairs, prompt_direction
+from rankviz.encoders import load_encoder
+from rankviz.encoders.base import unit
+
+MULTILINGUAL = "sentence-transformers/clip-ViT-B-32-multilingual-v1"
+
+
+def multilingual_model():
+    model, tokenize = AutoModel.from_pretrained(MULTILINGUAL), AutoTokenizer.from_pretrained(MULTILINGUAL)
+    (dense,) = load_file(hf_hub_download(MULTILINGUAL, "2_Dense/model.safetensors")).values()
+
+    @torch.no_grad()
+    def embed(texts):
+        tokens = tokenize(list(texts), padding=True, return_tensors="pt")
+        states = model(tokens.input_ids, tokens.attention_mask)[0]
+        return unit(((states * tokens.attention_mask[..., None]).sum(1) @ dense.T).numpy())
+
+    return embed
+
+
+def main():
+    embedders = {"English": load_encoder().embed_text, "translated": multilingual_model()}
+    words = MeasureWords(embedders["English"])
+    routes = {"words and vectors": words.meant, "vectors alone": words.nearest}
+    numbers, tallies = defaultdict(count), defaultdict(Counter)
+    for heading, low, high in listed_pairs(Path(__file__).with_suffix(".txt").read_text("utf-8")):
+        measure, language, *_ = (*heading.split(", "), "English")
+        half = "held out" if next(numbers[heading]) % 2 else "tuning"
+        ends = prompt_direction(embedders[language], low, high)
+        for name, route in routes.items():
+            found, backwards = route(low, high, ends), route(high, low, ends[::-1])
+            assert backwards == (found and (found[0], -found[1])), (low, high)
+            wanted = None if measure == NO_MEASURE else (measure, 1)
+            tallies[language, half, name].update(
+                pairs=1, wanted=bool(wanted), found=bool(found), right=bool(found) and found == wanted
+            )
+            if found != wanted and route == words.meant:
+                print(f"{half}: {low} → {high} gives {found}, not {measure}")
+    for key, tally in sorted(tallies.items()):
+        print(
+            *key,
+            "{pairs} pairs: precision {right}/{found}, recall {right}/{wanted}".format(**tally),
+            sep=", ",
+        )
+
+    print("Of the vocabulary's", len(attribute_pairs()), "opposites, these are taken for a measure:")
+    for low, high in attribute_pairs():
+        ends = prompt_direction(embedders["English"], low, high)
+        if found := words.meant(low, high, ends):
+            print(f"  {low} → {high}: {found}")
+    print(f"{1000 * median_seconds(lambda: words.meant('sad', 'happy', ends), 101):.2f} ms a pair")
+
+
+if __name__ == "__main__":
+    main()
