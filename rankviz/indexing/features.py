@@ -5,7 +5,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rankviz.axes.features import COLUMNS, MEASURE_SPREAD, NARROW, NO_BLOCKS, USUAL_BLOCKS, WIDE, Block, Blocks, blocks_in
+from rankviz.axes.features import (
+    COLUMNS,
+    MEASURE_SPREAD,
+    NARROW,
+    NO_BLOCKS,
+    USUAL_BLOCKS,
+    WIDE,
+    Block,
+    Blocks,
+    blocks_in,
+)
 from rankviz.indexing.vectors import Vectors
 
 

@@ -116,7 +116,9 @@ class Indexer:
             lacking[list(self._failures)] = False
         return np.flatnonzero(lacking)
 
-    def vectors(self, extractor: Extractor, catalog: Catalog, revision: int | None, unit: bool = True) -> Vectors:
+    def vectors(
+        self, extractor: Extractor, catalog: Catalog, revision: int | None, unit: bool = True
+    ) -> Vectors:
         """Of the photos that are done, and whose contents `catalog` knows."""
         with self._lock:
             wanted = self.done(extractor, revision)

@@ -24,7 +24,6 @@ from rankviz.photos.files import list_files
 from rankviz.store.catalog import Catalog
 from rankviz.store.index import Store
 
-
 _MEASURING = "Measuring sharpness"
 
 
@@ -107,7 +106,9 @@ class Recipe:
                 indexer.run([*wanted, *along], photos, progress, place, stage, batch_size)
         return [*needed, *(one for one in (*usual, *sharpness) if not len(indexer.missing(one)))]
 
-    def measure_sharpness(self, indexer: Indexer, photos: np.ndarray, progress: Progress, place: Here) -> None:
+    def measure_sharpness(
+        self, indexer: Indexer, photos: np.ndarray, progress: Progress, place: Here
+    ) -> None:
         """Of these photos only."""
         for sharpness in block_extractors(self.embedding(indexer), ["sharpness"]):
             if len(lacking := np.intersect1d(indexer.missing(sharpness), photos)):

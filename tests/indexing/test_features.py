@@ -5,7 +5,6 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image, ImageEnhance, ImageFilter
-from rankviz.photos.decode import decode
 
 from rankviz import Album, Axis, Progress, evaluate
 from rankviz.axes.features import COLUMNS, NARROW, USUAL_BLOCKS
@@ -13,6 +12,7 @@ from rankviz.axes.labels import srcc
 from rankviz.indexing import recipe
 from rankviz.indexing.extractors.embedding import Embedding
 from rankviz.indexing.extractors.measures import Sharpness
+from rankviz.photos.decode import decode
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +90,9 @@ def test_evaluation_compares_the_layers_with_the_plain_embedding(clip_workspace)
     assert rows[1]["srcc"] > 0.8 and rows[1]["srcc"] != rows[0]["srcc"]
 
 
-def test_the_frame_in_focus_is_found_and_lies_on_top_of_its_stack(data, tmp_path, clip_workspace, monkeypatch):
+def test_the_frame_in_focus_is_found_and_lies_on_top_of_its_stack(
+    data, tmp_path, clip_workspace, monkeypatch
+):
     first, second = sorted((data / "camera").iterdir())[:2]
     (folder := tmp_path / "shoot").mkdir()
     shutil.copy(second, folder / "alone.jpg")

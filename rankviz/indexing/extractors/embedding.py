@@ -56,7 +56,9 @@ class Embedding(Extractor):
             crops = self.detector.crops(photo, exact=self.variant == EXACT)
             return _Prepared(list(map(self._tower.prepare, crops)), photo.outputs[self.detector.key].boxes)
         pixels = photo.at(self.side)
-        return _Prepared([self._tower.prepare(ImageOps.mirror(pixels) if self._view == "flipped" else pixels)])
+        return _Prepared(
+            [self._tower.prepare(ImageOps.mirror(pixels) if self._view == "flipped" else pixels)]
+        )
 
     def finish(self, extracted: list[_Prepared]) -> list[Output | Failure]:
         batch = [pixels for photo in extracted for pixels in photo.inputs]
