@@ -126,7 +126,7 @@ def _from_raw(data: bytes, short_side: int | None) -> tuple[Image.Image, object]
         raise UnreadablePhoto(_TOO_MANY_PIXELS)
     try:
         with _BUDGET.holding(pixels):
-            return to_srgb(_reduce(raw.develop(data), short_side), None), None
+            return to_srgb(reduced(raw.develop(data), short_side), None), None
     except raw.UnsupportedRaw:
         if preview is None:
             raise
@@ -140,7 +140,7 @@ def _from_preview(data: bytes, short_side: int | None) -> tuple[Image.Image, obj
     if isinstance(preview, bytes):
         size, (image, orientation) = open_header(preview).size, _from_picture(preview, short_side)
     else:
-        size, image, orientation = preview.size, to_srgb(_reduce(preview, short_side), None), None
+        size, image, orientation = preview.size, to_srgb(reduced(preview, short_side), None), None
     # The RAW file and its preview may both carry the tag.
     orientation = Directory(find_blocks(data).exif).number(ORIENTATION) or orientation
     is_turned_already = orientation in (5, 6, 7, 8) and size[1] > size[0]  # sensors are wider than tall
@@ -168,7 +168,7 @@ def _load(data: bytes, short_side: int | None, is_mended: bool = False) -> tuple
         if is_mended and _share_missing(image) > _MOST_MISSING:
             raise _MostlyMissing
         orientation = _orientation(image)  # after loading: decoders that turn the pixels clear the tag
-        pixels_only = to_srgb(_reduce(eight_bit(image), short_side), profile_of(image))
+        pixels_only = to_srgb(reduced(eight_bit(image), short_side), profile_of(image))
         if pixels_only is image:  # without the file's bytes and further frames
             return image.copy(), orientation
         image.close()  # frees the full size before the budget is given back
@@ -188,7 +188,7 @@ def _orientation(image: Image.Image) -> object:
     return None
 
 
-def _reduce(image: Image.Image, short_side: int | None) -> Image.Image:
+def reduced(image: Image.Image, short_side: int | None) -> Image.Image:
     if short_side is None or min(image.size) <= short_side:
         return image
     return image.resize(scaled_size(image.size, short_side), Image.Resampling.BICUBIC, reducing_gap=2)

@@ -23,7 +23,8 @@ def light(album):
 
 def in_fours(ranking):
     """Stacks of 0 to 18, 24 to 42 and so on."""
-    return ranking.folded(np.array(levels(ranking.catalog.paths)) // 24)
+    stack_of = np.array(levels(ranking.catalog.paths)) // 24
+    return ranking.folded(stack_of, np.zeros(len(stack_of), bool))
 
 
 def table(selection):
