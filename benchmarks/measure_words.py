@@ -9,42 +9,23 @@ from collections import Counter, defaultdict
 from itertools import count
 from pathlib import Path
 
-import torch
 from harness import median_seconds
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
-from transformers import AutoModel, AutoTokenizer
 
 from rankviz.axes.measure_words import NO_MEASURE, MeasureWords, listed_pairs
-from rankviz.axes.prompts import attribute_pairs, prompt_direction
+from rankviz.axes.prompts import ENGLISH, OTHER_LANGUAGES, attribute_pairs, prompt_direction
 from rankviz.encoders import load_encoder
-from rankviz.encoders.base import unit
-
-MULTILINGUAL = "sentence-transformers/clip-ViT-B-32-multilingual-v1"
-
-
-def multilingual_model():
-    model, tokenize = AutoModel.from_pretrained(MULTILINGUAL), AutoTokenizer.from_pretrained(MULTILINGUAL)
-    (dense,) = load_file(hf_hub_download(MULTILINGUAL, "2_Dense/model.safetensors")).values()
-
-    @torch.no_grad()
-    def embed(texts):
-        tokens = tokenize(list(texts), padding=True, return_tensors="pt")
-        states = model(tokens.input_ids, tokens.attention_mask)[0]
-        return unit(((states * tokens.attention_mask[..., None]).sum(1) @ dense.T).numpy())
-
-    return embed
 
 
 def main():
-    embedders = {"English": load_encoder().embed_text, "translated": multilingual_model()}
+    embedders = {"English": load_encoder().embed_text, "translated": load_encoder().multilingual.embed_text}
     words = MeasureWords(embedders["English"])
     routes = {"words and vectors": words.meant, "vectors alone": words.nearest}
     numbers, tallies = defaultdict(count), defaultdict(Counter)
     for heading, low, high in listed_pairs(Path(__file__).with_suffix(".txt").read_text("utf-8")):
         measure, language, *_ = (*heading.split(", "), "English")
         half = "held out" if next(numbers[heading]) % 2 else "tuning"
-        ends = prompt_direction(embedders[language], low, high)
+        templates = ENGLISH if language == "English" else OTHER_LANGUAGES
+        ends = prompt_direction(embedders[language], low, high, templates)
         for name, route in routes.items():
             found, backwards = route(low, high, ends), route(high, low, ends[::-1])
             assert backwards == (found and (found[0], -found[1])), (low, high)

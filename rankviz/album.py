@@ -136,7 +136,7 @@ class Album:
         Args:
             start: What to add the evidence to: an axis, or a saved axis's name, a preset's, or an axis file.
             low, high: Photos from each end, by their path in the album or outside it.
-            low_text, high_text: Words for each end. Several are paired in order.
+            low_text, high_text: Words for each end, in any language. Several are paired in order.
             labels: A label file, or numbers by path.
             labels_from: The capture dates or star ratings in the files, as labels.
             view: "photo" or "faces"; by default that of `start`, or else "photo".
@@ -165,6 +165,8 @@ class Album:
         if base and not (low or high or texts or labels is not None or labels_from or view != base.view):
             return replace(base, evidence=replace(before, face=face))
         self.encoder.download(progress)
+        for pair in texts:
+            self.fitter.words.in_language_of(*pair).encoder.download(progress)
         if labels_from or (before.labels and before.labels.photos and view != before.labels.view):
             self.source.index(view, progress)
         before, left_out = in_view(self.gatherer, replace(before, view=view, face=face))
@@ -208,6 +210,8 @@ class Album:
         if index and self.source.needs_scan:
             self.source.scan(progress or Progress())
         scorer = self._scorer(axis)
+        if only and only.text:
+            self.fitter.words.in_language_of(only.text).encoder.download(progress or Progress())
         if index:
             for one in [scorer, *([] if not only or only.axis is None else [self._scorer(only.axis)])]:
                 for view in one.views:

@@ -1,6 +1,7 @@
 """Words as evidence: a user's prompts, a general vocabulary of opposites, and names for an axis."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
@@ -11,11 +12,30 @@ from rankviz.errors import RankvizError
 
 EmbedText = Callable[[Sequence[str]], np.ndarray]
 
-# An intensifier makes the text tower read a word as a degree of something, not as a thing.
-PROMPT_TEMPLATES = ("{}", "a photo of {}.", "very {}", "extremely {}")
 VOCABULARY_TEMPLATES = ("{}", "very {}")
-# What stands in for a missing end. Either alone reverses some prompts, as CLIP half ignores "not".
-MISSING_END_TEMPLATES = ("a photo", "not {}")
+
+
+@dataclass(frozen=True)
+class Templates:
+    """What typed words are put into, for one text tower."""
+
+    ends: tuple[str, ...]
+    missing_end: tuple[str, ...]  # what stands in for one, from the other
+    subject: str  # of a filter
+
+
+ENGLISH = Templates(
+    # An intensifier makes the text tower read a word as a degree of something, not as a thing.
+    ends=("{}", "a photo of {}.", "very {}", "extremely {}"),
+    missing_end=("a photo", "not {}"),  # either alone reverses some prompts, as CLIP half ignores "not"
+    subject="a photo of {}",
+)
+# The multilingual tower averages its tokens, so a long English template drowns the words in it.
+OTHER_LANGUAGES = Templates(
+    ends=("{}", "{0}, {0}, {0}", "{} scene", "{} photo", "extremely {}"),
+    missing_end=("a photo", "something"),
+    subject="{}",
+)
 
 
 @cache
@@ -36,13 +56,15 @@ def vocabulary_directions(embed_text: EmbedText) -> np.ndarray:
     return _average(embed_text(vocabulary_phrases()), len(VOCABULARY_TEMPLATES))
 
 
-def prompt_direction(embed_text: EmbedText, low: str, high: str) -> np.ndarray:
+def prompt_direction(
+    embed_text: EmbedText, low: str, high: str, templates: Templates = ENGLISH
+) -> np.ndarray:
     """Embed the two ends of a prompt as (2, d), low first. One end may be empty."""
     low, high = low.strip(), high.strip()
     if not low and not high:
         raise RankvizError("Both prompts are empty. Describe the low end, the high end or both.")
-    missing = _phrases([low or high], MISSING_END_TEMPLATES)
-    lows, highs = (_phrases([end] if end else missing, PROMPT_TEMPLATES) for end in (low, high))
+    missing = _phrases([low or high], templates.missing_end)
+    lows, highs = (_phrases([end] if end else missing, templates.ends) for end in (low, high))
     embedded = np.split(embed_text(lows + highs), [len(lows)])
     ends = np.concatenate([_average(end, len(end)) for end in embedded])
     if np.linalg.norm(ends[1] - ends[0]) < 1e-4:

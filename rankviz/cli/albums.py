@@ -46,7 +46,11 @@ def sample(folder: Annotated[Path, typer.Argument(help="A new or empty folder.")
 
 
 @app.command()
-def prepare() -> None:
+def prepare(
+    languages: Annotated[
+        bool, typer.Option("--languages", help="Also the model for words that are not English (539 MB).")
+    ] = False,
+) -> None:
     """Download the default model and prepare its fast runtime now, rather than on first need."""
     from rankviz.encoders import load_encoder
     from rankviz.encoders.onnx.integer_model import IntegerModel
@@ -56,6 +60,8 @@ def prepare() -> None:
     assert encoder.model_spec.checkpoint
     with progress_on_stderr() as progress:
         encoder.download(progress)
+        if languages and encoder.multilingual:
+            encoder.multilingual.download(progress)
         model = IntegerModel(encoder.model_spec.checkpoint, Workspace.default().cache)
         verdict = model.prepare(progress)
         if verdict.passed:

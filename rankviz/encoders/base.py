@@ -120,12 +120,17 @@ class Encoder:
 
         return TorchTower(self.network(), half=variant == HALF)
 
+    @property
+    def multilingual(self) -> Encoder | None:
+        """Another encoder, for words that are not English, if this one cannot read them."""
+        return None
+
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
         """(n, d) unit vectors for n phrases, in the space of the photos' vectors."""
         raise RankvizError(f"{self.name} reads only images, so prompts are off. Use photos or labels.")
 
 
-_LOADED = ("_lock", "_towers", "_embed_text", "_settings")
+_LOADED = ("_lock", "_towers", "_embed_text", "_settings", "multilingual")
 _last_revived: dict[str, Encoder] = {}
 
 

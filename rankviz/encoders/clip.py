@@ -121,6 +121,12 @@ class ClipEncoder(Encoder):
             **text.get("tokenizer_kwargs", {}) | {"trust_remote_code": False},
         )
 
+    @functools.cached_property
+    def multilingual(self) -> Encoder | None:
+        from rankviz.encoders.multilingual import MultilingualEncoder
+
+        return MultilingualEncoder(checkpoint) if (checkpoint := self.model_spec.multilingual) else None
+
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
         if self._embed_text is None:
             self._embed_text = self._build_text_tower()

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from rankviz.encoders.specs import ClipCheckpoint
+from rankviz.encoders.specs import ClipCheckpoint, TextCheckpoint
 from rankviz.encoders.weights import is_whole_safetensors
 from rankviz.errors import RankvizError
 from rankviz.jobs import Cancelled, Progress
@@ -22,7 +22,11 @@ _TOKENIZER_SETTINGS = {"config.json", "tokenizer_config.json", "special_tokens_m
 
 
 def hub_file(
-    repository: str, *names: str, revision: str | None = None, progress: Progress | None = None
+    repository: str,
+    *names: str,
+    revision: str | None = None,
+    progress: Progress | None = None,
+    what: str = "model",
 ) -> Path:
     """The first of `names` that the repository has. A copy that is damaged is fetched again."""
     from huggingface_hub import try_to_load_from_cache
@@ -32,12 +36,15 @@ def hub_file(
             status = os.stat(cached)
             if _is_whole(Path(cached), (status.st_size, status.st_mtime_ns)):
                 return Path(cached)
-            return _download(repository, revision, (name,), progress or Progress(), damaged=cached)
-    return _download(repository, revision, names, progress or Progress())
+            return _download(repository, revision, (name,), progress or Progress(), what, damaged=cached)
+    return _download(repository, revision, names, progress or Progress(), what)
 
 
-def checkpoint_file(checkpoint: ClipCheckpoint, name: str, progress: Progress | None = None) -> Path:
-    return hub_file(checkpoint.repository, name, revision=checkpoint.revision, progress=progress)
+def checkpoint_file(
+    checkpoint: ClipCheckpoint | TextCheckpoint, name: str, progress: Progress | None = None
+) -> Path:
+    what = "language model" if isinstance(checkpoint, TextCheckpoint) else "model"
+    return hub_file(checkpoint.repository, name, revision=checkpoint.revision, progress=progress, what=what)
 
 
 def tokenizer_folder(repository: str) -> Path:
@@ -68,7 +75,12 @@ def _is_whole(file: Path, _stamp: tuple[int, int]) -> bool:
 
 
 def _download(
-    repository: str, revision: str | None, names: tuple[str, ...], progress: Progress, damaged: str = ""
+    repository: str,
+    revision: str | None,
+    names: tuple[str, ...],
+    progress: Progress,
+    what: str,
+    damaged: str = "",
 ) -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
@@ -81,7 +93,7 @@ def _download(
             super().__init__(total=total, initial=initial, disable=True)
             self.received = self.written = self.shown = initial
             if total:
-                progress.begin("Downloading the model, once", total / 1e6, "MB", initial / 1e6)
+                progress.begin(f"Downloading the {what}, once", total / 1e6, "MB", initial / 1e6)
 
         def update(self, n: float | None = 1) -> None:
             self.written += n or 0
@@ -99,7 +111,7 @@ def _download(
             before, self.shown = self.shown, min(max(self.received, self.written), self.total or math.inf)
             progress.advance((self.shown - before) / 1e6)
 
-    progress.begin("Downloading the model, once", unit="MB")
+    progress.begin(f"Downloading the {what}, once", unit="MB")
     for name in names:
         try:
             return Path(

@@ -44,12 +44,35 @@ class ClipCheckpoint:
     middle_blocks: tuple[int, ...]  # counted from 1; their outputs hold detail that the last one drops
     kept_in_float: tuple[str, ...]  # endings of the names of layers that the integer variant leaves alone
 
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.weights, self.tokenizer
+
+
+@dataclass(frozen=True)
+class TextCheckpoint:
+    """A DistilBERT with mean pooling and one dense layer, taught to write into an image model's space."""
+
+    name: str
+    repository: str  # on the Hugging Face Hub
+    revision: str
+    weights: str  # a safetensors file, with transformers' names
+    projection: str  # another, of the dense layer
+    tokenizer: str
+    head_width: int  # of one attention head
+    megabytes: int  # of the download, for messages
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.weights, self.projection, self.tokenizer
+
 
 @dataclass(frozen=True)
 class ModelSpec:
     source: str = ""  # KIND:MODEL, as a user would type it
     cut_offs: CutOffs = CLIP_CUT_OFFS  # calibrated on clip-vit-b32; the others borrow them
     checkpoint: ClipCheckpoint | None = None  # with one, images run on ONNX Runtime and words in NumPy
+    multilingual: TextCheckpoint | None = None  # reads the words that are not English
     stays_loaded: bool = False  # shared by every album in the process, rather than freed after use
 
 
@@ -78,6 +101,16 @@ SPECS = {
                 ".11.mlp.c_fc",
                 ".11.mlp.c_proj",
             ),
+        ),
+        multilingual=TextCheckpoint(
+            name="clip-vit-b32-multilingual",
+            repository="sentence-transformers/clip-ViT-B-32-multilingual-v1",
+            revision="58edf8cada9e398793dca955574a48cbb7f18be2",
+            weights="model.safetensors",
+            projection="2_Dense/model.safetensors",
+            tokenizer="tokenizer.json",
+            head_width=64,
+            megabytes=539,
         ),
         stays_loaded=True,
     ),

@@ -8,8 +8,9 @@ import numpy as np
 from rankviz.axes.evidence import Prompt, Start
 from rankviz.axes.measure_words import MeasureWords
 from rankviz.axes.presets import Preset
-from rankviz.axes.prompts import prompt_direction, vocabulary_directions
+from rankviz.axes.prompts import ENGLISH, OTHER_LANGUAGES, Templates, prompt_direction, vocabulary_directions
 from rankviz.encoders import Encoder
+from rankviz.encoders.language import is_english
 from rankviz.errors import RankvizError, printable
 from rankviz.store.index import Store
 
@@ -18,21 +19,30 @@ _TEXTS_REMEMBERED = 64
 
 
 class Words:
-    def __init__(self, encoder: Encoder, store: Store) -> None:
+    def __init__(self, encoder: Encoder, store: Store, templates: Templates = ENGLISH) -> None:
         """`store` keeps the vectors of rankviz's own phrases."""
-        self._encoder, self._store = encoder, store
+        self.encoder, self._store, self._templates = encoder, store, templates
         self._embedded_texts = functools.lru_cache(_TEXTS_REMEMBERED)(encoder.embed_text)
         self._measures = MeasureWords(self._embed_fixed_phrases) if encoder.model_spec.checkpoint else None
+
+    def in_language_of(self, *texts: str) -> "Words":
+        """These words, or those of the text tower that can read the texts. It may need downloading."""
+        return self if not self._multilingual or is_english(*map(_tidied, texts)) else self._multilingual
+
+    @functools.cached_property
+    def _multilingual(self) -> "Words | None":
+        encoder = self.encoder.multilingual
+        return Words(encoder, self._store, OTHER_LANGUAGES) if encoder else None
 
     def embed_text(self, texts: Sequence[str]) -> np.ndarray:
         """What people type is never stored."""
         return self._embedded_texts(tuple(texts))
 
     def _embed_fixed_phrases(self, texts: Sequence[str]) -> np.ndarray:
-        known = self._store.texts(self._encoder.key, texts)
+        known = self._store.texts(self.encoder.key, texts)
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            fresh = dict(zip(new, self._encoder.embed_text(new), strict=True))
-            self._store.commit_texts(self._encoder.key, fresh)
+            fresh = dict(zip(new, self.encoder.embed_text(new), strict=True))
+            self._store.commit_texts(self.encoder.key, fresh)
             known |= fresh
         return np.stack([known[text] for text in texts])
 
@@ -42,17 +52,19 @@ class Words:
             raise RankvizError("The prompts are empty. Describe at least one end, such as “crowded”.")
         if low.casefold() == high.casefold():
             raise RankvizError(f"Both prompts say “{high}”. Describe the two ends differently.")
-        ends = prompt_direction(self.embed_text, low, high)
+        words = self.in_language_of(low, high)
+        ends = prompt_direction(words.embed_text, low, high, words._templates)
         return Prompt(low, high, ends, self._measures.meant(low, high, ends) if self._measures else None)
 
     def subject(self, text: str) -> np.ndarray:
         """Scores how much better the words fit a photo than words that fit any photo."""
-        wanted, anything = self.embed_text([f"a photo of {_tidied(text)}", "a photo"])
+        words = self.in_language_of(text)
+        wanted, anything = words.embed_text([words._templates.subject.format(_tidied(text)), "a photo"])
         return wanted - anything
 
     @functools.cached_property
     def vocabulary(self) -> np.ndarray | None:
-        return vocabulary_directions(self._embed_fixed_phrases) if self._encoder.has_text else None
+        return vocabulary_directions(self._embed_fixed_phrases) if self.encoder.has_text else None
 
     def start_from_prompts(self, preset: Preset) -> Start:
         return preset.from_prompts(

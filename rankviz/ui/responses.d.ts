@@ -260,6 +260,7 @@ interface State {
   job: JobReport | null;
   export: Export | null;
   notice: string | null;
+  awaiting: ("filter" | "prompts")[];
   marks: MarksState;
   encoder: Encoder;
   draft: Draft;

@@ -236,6 +236,8 @@ def test_a_space_holds_reduced_copies_and_their_index_and_nothing_private(
     (album / "broken.jpg").touch()
     assert list(write_space(tmp_path / "space", str(album), Progress())) == ["broken.jpg"]
     space = (tmp_path / "space").rename(tmp_path / "pushed")
+    preloaded = (space / "README.md").read_text().partition("preload_from_hub:")[2]
+    assert "multilingual-v1 model.safetensors,2_Dense/model.safetensors,tokenizer.json " in preloaded
     assert sorted(os.listdir(space)) == [
         "README.md",
         "album",

@@ -80,12 +80,15 @@ def open_drop(session: Session, drop: Text) -> None:
 
 @endpoint("action", visitors=True)
 def stop(session: Session) -> None:
-    session.indexing.stop()
+    (session.awaiting if session.awaiting.boxes else session.indexing).stop()
 
 
 @endpoint("action", visitors=True)
 def resume(session: Session) -> None:
-    session.index(scan=True)
+    if session.awaiting.boxes:
+        session.awaiting.resume()
+    else:
+        session.index(scan=True)
 
 
 @endpoint("query", visitors=True)

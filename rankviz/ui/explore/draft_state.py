@@ -16,7 +16,8 @@ def describe_draft(session: Session) -> responses.Draft:
     draft, history = session.draft, session.drafts.history
     axis, given = draft.axis, draft.evidence
     preset = PRESETS.get(given.start.name) if given.start else None
-    words = given.prompts[0] if given.prompts else None
+    awaited = session.awaiting.boxes.get("prompts")
+    first = [(pair.low, pair.high) for pair in given.prompts[:1]]
     trust = axis.trust
     checked = trust.asked or trust.held_out_srcc is not None
     notes = given.labels.notes if given.labels else ()
@@ -25,12 +26,14 @@ def describe_draft(session: Session) -> responses.Draft:
     return responses.Draft(
         *axis_names(axis),
         step=history.step,
-        empty=not given.claims,
+        empty=not (given.claims or awaited),
         open_end=draft.open_end,
         problem=draft.problem,
         low=_examples(given.low, axis.evidence.low),
         high=_examples(given.high, axis.evidence.high),
-        words=responses.Words(low=words.low if words else "", high=words.high if words else ""),
+        words=responses.Words(
+            *(map(printable, awaited.texts) if awaited else first[0] if first else ("", ""))
+        ),
         extras=_extras(given),
         answers=len(given.answers),
         left_out=draft.left_out,

@@ -1,6 +1,6 @@
 """Giving the axis its evidence: photos, words, labels and faces."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal, TypeVar
 
@@ -10,6 +10,7 @@ from rankviz.errors import RankvizError
 from rankviz.fitting.labelling import labels_in_files, read_labels
 from rankviz.jobs import Progress
 from rankviz.ui.endpoints import End, Index, PhotoId, Text, endpoint
+from rankviz.ui.session.awaiting import Awaited, Box
 from rankviz.ui.session.draft import Draft
 from rankviz.ui.session.session import Session
 
@@ -27,6 +28,17 @@ def album_with_model(session: Session) -> Album:
             session.index(first=session.encoder.download)
         raise RankvizError("The model is still downloading. Try again when it has arrived.")
     return session.album
+
+
+def readable_now(session: Session, box: Box, texts: tuple[str, ...], later: Callable[[], None]) -> bool:
+    """If the texts need a model that is not here, it is downloaded, and then `later` is called."""
+    if "".join(texts).strip():
+        encoder = album_with_model(session).fitter.words.in_language_of(*texts).encoder
+        if not encoder.downloaded:
+            session.awaiting.hold(box, Awaited(texts, encoder, later))
+            return False
+    session.awaiting.release(box)
+    return True
 
 
 def _add(session: Session, end: End, example: Example) -> None:
@@ -61,10 +73,16 @@ def remove_example(session: Session, end: End, index: Index) -> None:
 @endpoint("action", visitors=True)
 def set_words(session: Session, low: Text, high: Text) -> None:
     """The two boxes hold the first pair of prompts."""
-    evidence = session.draft.evidence
-    first = (album_with_model(session).fitter.words.prompt(low, high),) if (low + high).strip() else ()
-    if [(new.low, new.high) for new in first] != [(old.low, old.high) for old in evidence.prompts[:1]]:
-        session.edit(prompts=(*first, *evidence.prompts[1:]))
+    prompts, texts = session.draft.evidence.prompts, (" ".join(low.split()), " ".join(high.split()))
+    others = prompts if "prompts" in session.awaiting.boxes else prompts[1:]
+
+    def join_the_others() -> None:
+        session.edit(prompts=(session.album.fitter.words.prompt(*texts), *session.draft.evidence.prompts))
+
+    is_ready = readable_now(session, "prompts", texts, join_the_others) and any(texts)
+    wanted = (session.album.fitter.words.prompt(*texts), *others) if is_ready else others
+    if [(new.low, new.high) for new in wanted] != [(old.low, old.high) for old in prompts]:
+        session.edit(prompts=wanted)
 
 
 @endpoint("upload", "labels", visitors=True)
@@ -115,12 +133,14 @@ def clear(session: Session) -> None:
 
 @endpoint("action", visitors=True)
 def undo(session: Session) -> None:
+    session.awaiting.release("prompts")
     session.drafts.history.undo()
     session.draft_changed()
 
 
 @endpoint("action", visitors=True)
 def redo(session: Session) -> None:
+    session.awaiting.release("prompts")
     session.drafts.history.redo()
     session.draft_changed()
 

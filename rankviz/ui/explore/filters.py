@@ -12,7 +12,7 @@ from rankviz.ranking.filters import Filter
 from rankviz.ui.endpoints import endpoint
 from rankviz.ui.explore import responses
 from rankviz.ui.explore.charts import chosen_axis
-from rankviz.ui.explore.evidence import album_with_model
+from rankviz.ui.explore.evidence import readable_now
 from rankviz.ui.explore.photos import NOT_HERE
 from rankviz.ui.paths import from_text, to_text
 from rankviz.ui.session.narrowing import WantedFilter
@@ -23,8 +23,8 @@ _CHOICES_LISTED = 1000
 
 @endpoint("action", visitors=True)
 def narrow(session: Session, wanted: WantedFilter) -> None:
-    album = album_with_model(session) if wanted.text.strip() else session.album
-    narrowing = session.narrowing
+    album, narrowing, text = session.album, session.narrowing, wanted.text.strip()
+    is_ready = readable_now(session, "filter", (text,), lambda: narrow(session, narrowing.wanted))
     if wanted.like and album.catalog.photo_with(bytes.fromhex(wanted.like)) is None:
         raise RankvizError(NOT_HERE)
     # Held as it was when chosen, so that "this axis" stays put while the user makes the next one.
@@ -32,7 +32,7 @@ def narrow(session: Session, wanted: WantedFilter) -> None:
     if wanted.axis != narrowing.wanted.axis:
         axis = chosen_axis(session, wanted.axis) if wanted.axis else None
     filter = Filter(
-        text=wanted.text.strip(),
+        text=text if is_ready else "",
         like=wanted.like,
         strictness=wanted.strictness,
         folder=from_text(wanted.folder),

@@ -6,6 +6,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from rankviz.axes.evidence import FaceRule, Source, View
 from rankviz.jobs import Status
+from rankviz.ui.session.awaiting import Box
 from rankviz.ui.session.indexing import JobReport
 from rankviz.ui.session.marking import MarkChange
 from rankviz.ui.session.narrowing import WantedFilter
@@ -301,6 +302,7 @@ class State(Struct, kw_only=True):
     job: JobReport | None
     export: Export | None
     notice: str | None
+    awaiting: list[Box]  # those whose words wait for the language model
     marks: MarksState
     encoder: Encoder
     draft: Draft

@@ -51,7 +51,8 @@ def state(session: Session) -> responses.State:
     without_album = responses.State(
         job=session.job_report,
         export=describe_export(export) if export else None,
-        notice=session.notice,
+        notice=session.notice or session.awaiting.notice,
+        awaiting=list(session.awaiting.boxes),
         marks=_marks(session.marking),
         encoder=responses.Encoder(
             name=printable(encoder.name),

@@ -29,7 +29,7 @@ sdk_version: {gradio}
 python_version: "3.11"
 app_file: app.py
 preload_from_hub:
-  - {model.repository} {model.weights},{model.tokenizer} {model.revision}
+{models}
 ---
 
 rankviz puts a photo collection in order by anything you can show or say. {credit}
@@ -61,9 +61,14 @@ def write_space(out: Path, album: str | None, progress: Progress) -> dict[str, s
             Path(rankviz.__file__).parent, space / "rankviz", ignore=shutil.ignore_patterns("__pycache__")
         )
         needs = [need for need in requires("rankviz") or () if "extra ==" not in need]
+        spec = load_encoder().model_spec
         readme = _README.format(
             gradio=version("gradio"),
-            model=load_encoder().model_spec.checkpoint,
+            models="\n".join(
+                f"  - {model.repository} {','.join(model.files)} {model.revision}"
+                for model in (spec.checkpoint, spec.multilingual)
+                if model
+            ),
             credit="" if source else CREDIT,
         )
         for name, text in {

@@ -19,6 +19,7 @@ from rankviz.photos.files import holds_photos
 from rankviz.ranking.ordering import RankedPhoto
 from rankviz.ranking.ranking import Ranking
 from rankviz.store.workspace import Workspace
+from rankviz.ui.session.awaiting import Awaiting
 from rankviz.ui.session.bench import Bench
 from rankviz.ui.session.draft import Draft
 from rankviz.ui.session.drafts import Drafts
@@ -50,6 +51,7 @@ class Session:
         self.encoder = self.usual_encoder = load_encoder(encoder)
         self.lock = threading.RLock()
         self.indexing = Indexing(self.lock, lambda: self.drafts.settle(self.album), self._give_notice)
+        self.awaiting = Awaiting()
         self.drafts = Drafts(workspace, self.encoder)
         self.orders = Orders()
         self.narrowing = Narrowing()
@@ -93,8 +95,13 @@ class Session:
 
         It runs under the lock, after an action and when a page polls, so never while no page is open.
         """
-        # First: the page polls less often once the job is over, so all the rest must be at least as new.
-        self.job_report = self.indexing.report()
+        for awaited in self.awaiting.arrived():
+            try:
+                awaited.use()
+            except EXPECTED as error:
+                self.notice = explain(error)
+        # The page polls less often once the job is over, so all that follows must be at least as new.
+        self.job_report = self.awaiting.report() or self.indexing.report()
         if (album := self.opened) is not None:
             self.drafts.refit_if_indexed(album)
             order = self.orders.refresh(album, self.draft, self.drafts.sheet, self.narrowing, self.indexing)
@@ -150,6 +157,7 @@ class Session:
             job.wait()
 
     def _leave_album(self) -> None:
+        self.awaiting.end()
         self.opened = self.watch = self.refining = None
         self.orders, self.narrowing, self.charted = Orders(), Narrowing(), []
         self.marking = Marking(self.workspace.marks)
@@ -172,7 +180,9 @@ class Session:
 
     def close(self) -> None:
         self.bench.stop()
-        for job in filter(None, (self.indexing.end(), self.bench.job, self.exports.end())):
+        for job in filter(
+            None, (self.indexing.end(), self.awaiting.end(), self.bench.job, self.exports.end())
+        ):
             job.wait(_CLOSING_SECONDS)
 
     # Indexing what the screen looks at
@@ -210,9 +220,14 @@ class Session:
         self.give(replace(self.draft.evidence, **changes))
 
     def give(self, evidence: Evidence) -> None:
-        self.adopt(self.draft.edited(evidence, self.album))
+        self._step_to(self.draft.edited(evidence, self.album))
 
     def adopt(self, draft: Draft) -> None:
+        """Another axis takes the place of this one, and of any words that wait to join it."""
+        self.awaiting.release("prompts")
+        self._step_to(draft)
+
+    def _step_to(self, draft: Draft) -> None:
         """A step that can be undone."""
         self.drafts.history.push(draft)
         self.draft_changed()

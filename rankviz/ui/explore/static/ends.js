@@ -69,7 +69,7 @@ function sendWordsSoon() {
 async function sendWords() {
   clearTimeout(typingTimer);
   if (typingTimer === undefined) return;
-  if (state.job?.running && state.job.status.unit === "MB") return sendWordsSoon();
+  if (state.job?.running && state.job.status.unit === "MB" && !state.awaiting.length) return sendWordsSoon();
   typingTimer = undefined;
   sending++;
   const words = { low: $("#low-text").value, high: $("#high-text").value };

@@ -113,7 +113,7 @@ function activeFilters({ wanted, axis_name }) {
   const folder = choices.folders.find(([value]) => value === wanted.folder)?.[1] ?? wanted.folder;
   /** @type {([text: string, removal: Partial<WantedFilter>, photo?: string] | "" | 0 | null)[]} */
   const filters = [
-    wanted.text.trim() && [`Photos of ${wanted.text}`, { text: "" }],
+    wanted.text.trim() && [`Photos of ${wanted.text}${state.awaiting.includes("filter") ? " (not in use yet)" : ""}`, { text: "" }],
     wanted.like && ["Like this photo", { like: null }, wanted.like],
     wanted.folder && [`In ${folder}`, { folder: "" }],
     wanted.since.trim() && [`From ${wanted.since}`, { since: "" }],
@@ -194,6 +194,6 @@ export function startNarrow() {
   watch(({ album }) => album?.path, () => showRefusal($("#narrow-problem"), $$("#narrow-panel input"), ""));
   watch(({ album, job, revision }) => [album?.path, job?.running || revision], ({ album }) => album && loadChoices());
   watch(({ saved, sheet, draft, ranked }) => [saved, sheet.length, draft.name, draft.step, ranked], drawChoices);
-  watch(({ narrowing }) => narrowing?.wanted, drawChips);
+  watch(({ narrowing, awaiting }) => [narrowing?.wanted, awaiting], drawChips);
   watch(({ narrowing, album, count }) => [narrowing, album, count], drawCount);
 }

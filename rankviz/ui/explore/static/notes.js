@@ -14,7 +14,8 @@ function drawBalance({ draft }) {
 }
 
 /** @param {State} state */
-function drawNotes({ draft, encoder, notice, album }) {
+function drawNotes({ draft, encoder, notice, album, awaiting }) {
+  $("#notice").className = awaiting.length ? "muted" : "problem";
   $("#notice").textContent = (album && notice) || "";
   $("#left-out").textContent = draft.left_out;
   $("#evidence").replaceChildren(

@@ -50,7 +50,8 @@ function drawStrip({ strip }) {
 }
 
 /** @param {State} state */
-function hintFor({ draft, job, encoder, narrowing }) {
+function hintFor({ draft, job, encoder, narrowing, awaiting }) {
+  if (awaiting.includes("prompts")) return "Waiting for the language model.";
   if (draft.problem) return draft.problem;
   if (draft.empty && !encoder.has_text) return "Give each end a photo, and your album lines up between them.";
   if (draft.empty) return "Give each end a photo or a few words, and your album lines up between them. Or try:";
@@ -102,6 +103,6 @@ export function startStrip() {
   );
   $("#pin").addEventListener("click", () => act("pin"));
   watch((state) => state.strip, drawStrip);
-  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering], drawNames);
+  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.awaiting], drawNames);
   watch((state) => state.sheet, drawSheet);
 }
