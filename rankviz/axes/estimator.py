@@ -7,7 +7,6 @@ and answers are observations of single photos' standings, or of the gap between 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
@@ -133,6 +132,8 @@ def _photo_rows(observations: Observations, population: Population) -> list[_Row
             share = 1 / len(group)
             rows.append(_Row(group, np.full(len(group), share), sign * EXTREME_STANDING, EXTREME_NOISE))
     for photo, place in zip(_rows_of(observations.placed), _rows_of(observations.places), strict=True):
+        from statistics import NormalDist
+
         standing = NormalDist().inv_cdf(float(np.clip(place, 0.01, 0.99)))
         rows.append(_Row(photo[None], np.ones(1), standing, PLACE_NOISE))
     return rows

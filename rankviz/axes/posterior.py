@@ -1,5 +1,7 @@
 """A fitted axis with its uncertainty, and the question that would reduce that uncertainty most."""
 
+from __future__ import annotations  # else numpy.random is imported by every command
+
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 

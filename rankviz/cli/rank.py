@@ -1,5 +1,6 @@
 """The command that narrows, sorts and exports an album."""
 
+import gc
 import io
 import sys
 from contextlib import nullcontext, suppress
@@ -85,6 +86,7 @@ def rank(
     from rankviz.album import Album
     from rankviz.ranking.filters import Filter
 
+    gc.freeze()  # sweeping the modules at exit would take a twentieth of a short run
     words = "".join([*(low_text or ()), *(high_text or ())]).strip()
     if not (axis or low or high or labels or labels_from or words):
         raise RankvizError(
