@@ -9,6 +9,7 @@ Evidence always comes from train photos. `--split train` scores on a held-back t
 
 import argparse
 import csv
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +21,7 @@ from PIL import Image
 from rankviz import Progress, Workspace
 from rankviz.axes.estimator import Observations, fit
 from rankviz.axes.evidence import Evidence
-from rankviz.axes.features import NO_BLOCKS, USUAL_BLOCKS, Blocks, embedding_of, with_blocks
+from rankviz.axes.features import COLUMNS, NO_BLOCKS, USUAL_BLOCKS, Blocks, embedding_of, with_blocks
 from rankviz.axes.labels import srcc, summarise_labels
 from rankviz.axes.paper import paper_extremes, paper_prompts
 from rankviz.axes.population import Population
@@ -72,17 +73,17 @@ class Concept:
     prompts: Pairs
 
 
-def embedded(files: Sequence[Path], exact: bool = False) -> np.ndarray:
+def embedded(files: Sequence[Path], exact: bool = False, blocks: Blocks = USUAL_BLOCKS) -> np.ndarray:
     files = [str(file.resolve()) for file in files]
     recipe = Recipe(load_encoder(), "photo", exact)
-    indexer, features = recipe.run_on_files(Workspace.default().store, files, Progress(), blocks=USUAL_BLOCKS)
+    indexer, features = recipe.run_on_files(Workspace.default().store, files, Progress(), blocks=blocks)
     photos = [indexer.catalog.photo_at(file) for file in files]
-    return features.rows(features.vectors.first_rows[photos], USUAL_BLOCKS)
+    return features.rows(features.vectors.first_rows[photos], blocks)
 
 
-def load(folder: Path, name: str, prompts: Pairs) -> Concept:
+def load(folder: Path, name: str, prompts: Pairs, blocks: Blocks = USUAL_BLOCKS) -> Concept:
     with np.load(folder / "reference" / f"{name}.npz") as data:
-        vectors = embedded([folder / path for path in data["path"]])
+        vectors = embedded([folder / path for path in data["path"]], blocks=blocks)
         return Concept(vectors, data["label"], data["split"], data["path"], prompts)
 
 
@@ -91,7 +92,7 @@ def main_concepts(folder: Path) -> dict[str, Concept]:
         "UTKFace": load(folder, "utkface", AGE),
         "ST-A": load(folder, "shanghaitech-a", CROWD),
         "ST-B": load(folder, "shanghaitech-b", CROWD),
-        "LIVE": load(folder, "live-challenge", QUALITY),
+        "LIVE": load(folder, "live-challenge", QUALITY, frozenset(COLUMNS)),
     }
 
 
@@ -156,34 +157,39 @@ def measure(concept: Concept, words: Words, blocks: Blocks, draws: int, split: s
     known, scored = np.flatnonzero(concept.split == "train"), np.flatnonzero(concept.split == "test")
     if split == "train":
         known, scored = np.setdiff1d(known, known[::3]), known[::3]
-    vectors, labels = with_blocks(concept.vectors[known], blocks), concept.labels[known]
-    population = Population.of(vectors)
-    plain = [paper_prompts(*words.embed_text(pair)) for pair in concept.prompts]
+    labels, plain = (
+        concept.labels[known],
+        [paper_prompts(*words.embed_text(pair)) for pair in concept.prompts],
+    )
     said = [words.prompt(*pair) for pair in concept.prompts]
-    prompts = [  # these photos are too small to be measured for focus, so such words count as any others
-        Evidence(
-            prompts=(replace(one, measure=None) if one.measure and one.measure[0] == "sharpness" else one,)
-        ).observations(words.vocabulary, "", blocks, population.mean)
-        for one in said
-    ]
+    said = [Evidence(prompts=(one if blocks else replace(one, measure=None),)) for one in said]
 
+    @functools.cache
+    def album(blocks: Blocks) -> tuple[np.ndarray, Population]:
+        return (vectors := with_blocks(concept.vectors[known], blocks)), Population.of(vectors)
+
+    vectors, population = album(blocks)
+    nothing = Evidence().observations(words.vocabulary, "", blocks, population.mean)
     directions: dict[str, list[np.ndarray]] = defaultdict(list)
     for draw in range(draws):
         rng = np.random.default_rng(draw)
-        low, high = (vectors[rows] for rows in draw_extremes(labels, 1, rng))
+        ends = draw_extremes(labels, 1, rng)
+        low, high = (vectors[rows] for rows in ends)
         lows, highs = (vectors[rows] for rows in draw_extremes(labels, 5, rng))
-        both = replace(prompts[draw % len(prompts)], low=low, high=high)
-        photos = replace(both, prompts=None, measured=())
+        photos, prompt = replace(nothing, low=low, high=high), said[draw % len(said)]
+        worded, of_worded = album(blocks | prompt.blocks)  # words may ask for one more block
+        both = prompt.observations(words.vocabulary, "", blocks | prompt.blocks, of_worded.mean)
+        both = replace(both, low=worded[ends[0]], high=worded[ends[1]])
         found = {
             "Paper: one prompt pair": plain[draw % len(plain)],
-            "One prompt pair": fit(replace(both, low=None, high=None), population).direction,
+            "One prompt pair": fit(replace(both, low=None, high=None), of_worded).direction,
             "Paper: two photos": paper_extremes(embedding_of(low), embedding_of(high)),
             "Two photos": fit(photos, population).direction,
             "Paper: ten photos": paper_extremes(embedding_of(lows), embedding_of(highs)),
             "Ten photos": fit(replace(photos, low=lows, high=highs), population).direction,
-            "Two photos and one prompt pair": fit(both, population).direction,
-            f"Then {ANSWERS} answers": refine(both, population, vectors, labels, None, rng),
-            "The same, one answer in ten wrong": refine(both, population, vectors, labels, 10, rng),
+            "Two photos and one prompt pair": fit(both, of_worded).direction,
+            f"Then {ANSWERS} answers": refine(both, of_worded, worded, labels, None, rng),
+            "The same, one answer in ten wrong": refine(both, of_worded, worded, labels, 10, rng),
         }
         for method, direction in found.items():
             directions[method].append(direction)

@@ -15,7 +15,7 @@ from rankviz.axes.population import Population
 from rankviz.axes.posterior import Posterior
 from rankviz.axes.prior import Hint, build_prior
 from rankviz.axes.propagation import propagate
-from rankviz.axes.suspicion import MEASURE_TRUST, ODDS, ODDS_BESIDE_WORDS, suspected_measure
+from rankviz.axes.suspicion import ODDS, ODDS_BESIDE_WORDS, suspected_measure
 from rankviz.errors import RankvizError
 
 # Standings are in standard deviations of the album, and noise is a variance.
@@ -36,7 +36,7 @@ class Observations:
     low: np.ndarray | None = None  # (a, d) photos from the low end
     high: np.ndarray | None = None  # (b, d) photos from the high end
     prompts: Sequence[np.ndarray] | None = None  # results of prompt_direction
-    measured: Sequence[np.ndarray] = ()  # the directions of measures that words asked for
+    measured: Sequence[Hint] = ()  # the measures that words asked for
     labels: LabelSummary | None = None
     start: np.ndarray | None = None  # (d,) a preset's or a fitted model's direction
     start_trust: float = 0.7  # its expected SRCC
@@ -104,7 +104,7 @@ def _rows_of(array: np.ndarray | None) -> np.ndarray:
 
 
 def _hints(observations: Observations) -> list[Hint]:
-    hints = [Hint(direction, MEASURE_TRUST) for direction in observations.measured]
+    hints = list(observations.measured)
     if len(start := _rows_of(observations.start)):
         length = float(np.linalg.norm(start))
         if length < 1e-9:

@@ -10,6 +10,8 @@ import numpy as np
 from rankviz.axes.estimator import Observations
 from rankviz.axes.features import MEASURES, NO_BLOCKS, Blocks, along, blocks_in, with_blocks
 from rankviz.axes.labels import LabelSummary
+from rankviz.axes.prior import Hint
+from rankviz.axes.suspicion import MEASURE_TRUST
 from rankviz.errors import RankvizError
 
 View = Literal["photo", "faces"]
@@ -22,6 +24,8 @@ UNNAMED: Ends = ("low", "high")
 MAX_EXAMPLES = 2000
 MAX_PROMPTS = 100
 MAX_ANSWERS = 2000
+# Focus tells the frames of a burst apart. Across photos, what people call sharp takes the words too.
+_PARTLY = {"sharpness": 0.7}
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,16 +161,19 @@ class Evidence:
         ]
 
     @property
-    def measured(self) -> list[np.ndarray]:
-        """The directions of the measures that its words ask for."""
+    def measured(self) -> list[Hint]:
+        """The measures that its words ask for."""
         measures = (prompt.measure for prompt in self.prompts if prompt.measure)
-        return [sign * along(measure) for measure, sign in measures]
+        return [
+            Hint(sign * along(name), _PARTLY.get(name, MEASURE_TRUST), name in _PARTLY)
+            for name, sign in measures
+        ]
 
     @property
     def blocks(self) -> Blocks:
         """Those that its finished directions cannot do without."""
         directed = (self.start, self.labels and self.labels.summary)
-        directions = [*self.measured, *(part.direction for part in directed if part)]
+        directions = [part.direction for part in (*self.measured, *directed) if part]
         return NO_BLOCKS.union(*map(blocks_in, directions))
 
     @property
@@ -273,7 +280,11 @@ class Evidence:
         return Observations(
             low=stacked(self.low),
             high=stacked(self.high),
-            prompts=[with_blocks(prompt.ends, blocks) for prompt in self.prompts if not prompt.measure],
+            prompts=[
+                with_blocks(one.ends, blocks)
+                for one in self.prompts
+                if not one.measure or one.measure[0] in _PARTLY
+            ],
             measured=self.measured,
             labels=labels
             and replace(

@@ -7,8 +7,7 @@ import numpy as np
 from rankviz.axes.estimator import Observations
 from rankviz.axes.evidence import UNNAMED, Ends, Evidence, Source
 from rankviz.axes.population import Population
-from rankviz.axes.prior import Hint, build_prior
-from rankviz.axes.suspicion import MEASURE_TRUST
+from rankviz.axes.prior import build_prior
 
 # Correlations between scores over the album.
 _ALIKE = 0.5  # from here on, two orders are about the same thing
@@ -40,8 +39,9 @@ def weigh(
 
     def alone(source: Source) -> np.ndarray:
         if source == "words":
-            hints = [Hint(measure, MEASURE_TRUST) for measure in observed.measured]
-            return build_prior(hints, observed.prompts or (), observed.vocabulary, population).mean
+            return build_prior(
+                observed.measured, observed.prompts or (), observed.vocabulary, population
+            ).mean
         part = observed.labels.direction if source == "labels" and observed.labels else observed.start
         assert part is not None
         return population.rotate(part)

@@ -5,7 +5,7 @@ principal components, `e` is what no direction can explain, and `w` is Gaussian.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class Hint:
 
     direction: np.ndarray
     trust: float
+    with_words: bool = False  # `trust` is then its weight beside the prompts, whatever they are trusted
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,11 @@ def build_prior(
     """Combine whole directions and (2, d) prompts into one belief about w."""
     known = _Vocabulary.of(vocabulary, population) if vocabulary is not None and len(vocabulary) else None
     ends = [population.rotate_words(prompt) for prompt in prompts]
-    rotated = [Hint(population.rotate(hint.direction), hint.trust) for hint in hints]
-    rotated += [_read_prompt(pair, known, population) for pair in ends]
+    rotated = [replace(hint, direction=population.rotate(hint.direction)) for hint in hints]
+    added = sum(hint.trust * population.standardise(hint.direction) for hint in rotated if hint.with_words)
+    rotated = [hint for hint in rotated if not hint.with_words]
+    for read in (_read_prompt(pair, known, population) for pair in ends):
+        rotated.append(Hint(population.standardise(read.direction) + added, read.trust))
     mean, unexplained = _pool(rotated, population)
     residual = min(RESIDUAL_VARIANCE, MOST_RESIDUAL_SHARE * unexplained)
 
