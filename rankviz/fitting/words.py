@@ -12,6 +12,7 @@ from rankviz.axes.prompts import ENGLISH, OTHER_LANGUAGES, Templates, prompt_dir
 from rankviz.encoders import Encoder
 from rankviz.encoders.language import is_english
 from rankviz.errors import RankvizError, printable
+from rankviz.ranking.subjects import Rivals, Subject
 from rankviz.store.index import Store
 
 MAX_PROMPT = 300
@@ -56,11 +57,15 @@ class Words:
         ends = prompt_direction(words.embed_text, low, high, words._templates)
         return Prompt(low, high, ends, self._measures.meant(low, high, ends) if self._measures else None)
 
-    def subject(self, text: str) -> np.ndarray:
-        """Scores how much better the words fit a photo than words that fit any photo."""
-        words = self.in_language_of(text)
-        wanted, anything = words.embed_text([words._templates.subject.format(_tidied(text)), "a photo"])
-        return wanted - anything
+    def subject(self, text: str, within: str = "") -> Subject:
+        """`within` is all that was typed, which tells the language better than a part of it."""
+        words = self.in_language_of(within or text)
+        [embedded] = words.embed_text([words._templates.subject.format(_tidied(text))])
+        return words._rivals.subject(embedded)
+
+    @functools.cached_property
+    def _rivals(self) -> Rivals:
+        return Rivals(self._embed_fixed_phrases, self._templates.subject, self.encoder.cut_offs.subject)
 
     @functools.cached_property
     def vocabulary(self) -> np.ndarray | None:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 import numpy as np
@@ -15,26 +13,26 @@ import numpy as np
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import View
 from rankviz.errors import RankvizError, check_choice, some_of
+from rankviz.indexing.vectors import Vectors
 from rankviz.photos.finder import loosely
 from rankviz.ranking.facts import commonest
+from rankviz.ranking.filter_words import FilterWords
+from rankviz.ranking.periods import period
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import Scorer
 from rankviz.ranking.snapshot import Snapshot
+from rankviz.ranking.subjects import Subject
 from rankviz.store.catalog import Catalog
 
 MarkFilter = Literal["kept", "rejected", "unmarked", "not-rejected"]
-_DATE_FORMATS = {
-    "year": ("%Y",),
-    "month": ("%Y %m", "%m %Y", "%B %Y", "%b %Y"),
-    "day": ("%Y %m %d", "%Y%m%d", "%d %m %Y", "%m %d %Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"),
-}
+_STRICTNESS_PER_DEVIATION = 25
 
 
 @dataclass(frozen=True)
 class Meanings:
     """How to look up what a filter names."""
 
-    subject: Callable[[str], np.ndarray]  # words → their direction
+    subject: Callable[[str, str], Subject]  # some words, and all that was typed
     example: Callable[[str], np.ndarray]  # a photo → its vector
     scorer: Callable[[str | Axis], Scorer]
     marks: Callable[[Catalog], np.ndarray]
@@ -45,9 +43,9 @@ class Filter:
     """A photo must meet every condition that is set.
 
     Args:
-        text: Only photos of this.
+        text: Only photos of this. "no …", "not …" and "without …" leave photos out.
         like: Only photos like this one, by its path.
-        strictness: Of both, from 0 to 100.
+        strictness: Of both, from 0 to 100. The higher, the fewer photos.
         folder: One inside the album, with its subfolders.
         since, until: A year, a month or a day; both ends count.
         min_stars: The least rating in the files.
@@ -75,32 +73,52 @@ class Filter:
         check_choice("mark", self.mark, MarkFilter)
 
     def mask(self, snapshot: Snapshot, meanings: Meanings, view: View = "photo") -> np.ndarray:
-        """When faces are ranked, the words may also fit one of a photo's faces, however small."""
-        mask = np.ones(len(snapshot.catalog.paths), bool)
-        for condition in (*self._by_content(snapshot, meanings, view), *self._by_file(snapshot)):
-            mask &= condition
-        return mask
+        return self.strictest(snapshot, meanings, view) >= self.strictness
 
-    def _by_content(self, snapshot: Snapshot, meanings: Meanings, view: View) -> Iterator[np.ndarray]:
-        def only(photos: np.ndarray) -> np.ndarray:
-            return np.bincount(photos, minlength=len(snapshot.catalog.paths)) > 0
+    def strictest(self, snapshot: Snapshot, meanings: Meanings, view: View = "photo") -> np.ndarray:
+        """The highest strictness at which each photo passes.
 
+        When faces are ranked, the words may also fit one of a photo's faces, however small.
+        """
         if not 0 <= self.strictness <= 100:
             raise RankvizError("Strictness goes from 0 to 100.")
+        strictest = np.full(len(snapshot.catalog.paths), np.inf)
+        for level in self._by_content(snapshot, meanings, view):
+            strictest = np.minimum(strictest, level)
+        for met in (*self._by_judgement(snapshot, meanings), *self._by_file(snapshot)):
+            strictest[~met] = -np.inf
+        return np.nan_to_num(strictest, nan=-np.inf, posinf=np.inf, neginf=-np.inf)
 
-        def passing(query: np.ndarray, cut_offs: tuple[float, float], view: View) -> np.ndarray:
-            vectors, cut_off = snapshot.vectors(view), np.interp(self.strictness, (0, 100), cut_offs)
-            return only(vectors.owners[vectors.times(query) >= cut_off] if len(vectors) else vectors.owners)
+    def _by_content(self, snapshot: Snapshot, meanings: Meanings, view: View) -> Iterator[np.ndarray]:
+        """NaN for a photo that is not indexed: it is known neither to show a subject nor to lack it."""
 
-        if self.text.strip():
-            subject = meanings.subject(self.text)
-            whole = passing(subject, snapshot.cut_offs.text, "photo")
-            yield whole | passing(subject, snapshot.cut_offs.face_text, view) if view == "faces" else whole
+        def of_photos(measure: Callable[[Vectors], np.ndarray], *views: View) -> np.ndarray:
+            best = np.full(len(snapshot.catalog.paths), np.nan)
+            for vectors in filter(len, map(snapshot.vectors, set(views))):
+                np.fmax.at(best, vectors.owners, measure(vectors).astype(float))
+            return best
+
+        def margins(words: str) -> np.ndarray:
+            return _STRICTNESS_PER_DEVIATION * of_photos(
+                meanings.subject(words, self.text).margins, "photo", view
+            )
+
+        asked = FilterWords.of(self.text)
+        if asked.wanted:
+            yield 50 + margins(asked.wanted)
+        for words in asked.unwanted:
+            yield 50 - margins(words)
         if self.like:
-            yield passing(meanings.example(self.like), snapshot.cut_offs.example, "photo")
+            example, (loose, strict) = meanings.example(self.like), snapshot.cut_offs.example
+            yield (
+                100 * (of_photos(lambda vectors: vectors.times(example), "photo") - loose) / (strict - loose)
+            )
+
+    def _by_judgement(self, snapshot: Snapshot, meanings: Meanings) -> Iterator[np.ndarray]:
         if self.axis is not None:
             other = Ranking.of(snapshot, meanings.scorer(self.axis))
-            yield only(other.photos[other.select(between=self.between).positions])
+            photos = other.photos[other.select(between=self.between).positions]
+            yield np.bincount(photos, minlength=len(snapshot.catalog.paths)) > 0
         if self.mark:
             yield marked_as(self.mark, meanings.marks(snapshot.catalog))
 
@@ -138,23 +156,3 @@ def _in_folder(paths: list[str], folder: str) -> np.ndarray:
     if len(paths) and not mask.any():
         raise RankvizError(f"The album has no folder “{folder}” with photos in it.")
     return mask
-
-
-def period(typed: str) -> tuple[float, float]:
-    """The first second of a year, month or day as people type them, and the first second after it."""
-    words, readings = " ".join(re.split(r"[\s,./:-]+", typed.strip())).strip(), set()
-    for unit, formats in _DATE_FORMATS.items():
-        for format in formats:
-            try:
-                start = datetime.strptime(words, format).replace(tzinfo=UTC)
-                later = start + timedelta({"year": 366, "month": 31, "day": 1}[unit])
-            except (ValueError, OverflowError):
-                continue
-            if format != "%Y%m%d" or len(words) == 8:
-                readings.add(
-                    (start.timestamp(), (later if unit == "day" else later.replace(day=1)).timestamp())
-                )
-    if len(readings) != 1:
-        trouble = "could be day first or month first" if readings else "is not a date"
-        raise RankvizError(f"“{typed}” {trouble}. Write it as 2021, 2021-06 or 2021-06-30.")
-    return readings.pop()

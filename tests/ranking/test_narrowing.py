@@ -11,7 +11,7 @@ from rankviz.encoders.base import unit
 from rankviz.encoders.specs import CLIP_CUT_OFFS
 from rankviz.indexing.vectors import Vectors
 from rankviz.ranking import stacks
-from rankviz.ranking.filters import period
+from rankviz.ranking.periods import period
 from tests.support.photos import levels, paint, write_photo
 
 
