@@ -84,6 +84,7 @@ def rank(
 ) -> None:
     """Print the photos in order as CSV, lowest first. Evidence can be mixed and repeated."""
     from rankviz.album import Album
+    from rankviz.fitting.applicability import lack_of
     from rankviz.ranking.filters import Filter
 
     gc.freeze()  # sweeping the modules at exit would take a twentieth of a short run
@@ -119,6 +120,8 @@ def rank(
             say(note)
     if fitted.remark:
         say(fitted.remark)
+    if lack := lack_of(fitted, ranking, album.fitter.words):
+        say(f"{lack} This order means little.")
     paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None
     if paths and (unranked := sorted(set(paths) - set(ranking.unfolded.paths))):
         raise RankvizError(f"Not ranked, for want of a face or by a filter: {some_of(unranked)}.")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,8 +13,9 @@ from PIL import Image, ImageEnhance, ImageFilter
 from rankviz.reading import ends_of, plain_file
 from rankviz.writing import replacing, write_whole
 
-# File → credit. All are in the public domain or CC0.
-SOURCES = {
+# File → credit. Middlebury lets anyone use and publish its images. scikit-image states of each of the others
+# that it is CC0, in the public domain, or free of known copyright. Its moon and page have no stated terms.
+_LABELLED = {
     "astronaut.png": "NASA",
     "chelsea.png": "Stefan van der Walt",
     "coffee.png": "Rachel Michetti",
@@ -21,24 +23,39 @@ SOURCES = {
     "camera.png": "Lav Varshney",
     "hubble_deep_field.jpg": "NASA",
 }
-CREDIT = f"Photos by {', '.join(dict.fromkeys(SOURCES.values()))} (public domain or CC0), from scikit-image."
+SOURCES = _LABELLED | {
+    "brick.png": "CC0Textures",
+    "cell.png": "Paul Müller and colleagues",
+    "clock_motion.png": "Stefan van der Walt",
+    "coins.png": "the Brooklyn Museum",
+    "grass.png": "linolafett",
+    "gravel.png": "CC0Textures",
+    "ihc.png": "the Center for Microscopy and Molecular Imaging",
+    "motorcycle_left.png": "Daniel Scharstein and colleagues at Middlebury College",
+    "retina.jpg": "Mikael Häggström",
+    "text.png": "Wikipedia",
+}
+_TERMS = "CC0, public domain or otherwise free to publish"
+CREDIT = f"Photos by {', '.join(dict.fromkeys(SOURCES.values()))} ({_TERMS}), from scikit-image."
 _MORE_KINDS = ("grass.png", "motorcycle_left.png", "page.png", "ihc.png", "brick.png", "coins.png")
-_EDITS_PER_PHOTO = 20
+_EDITS = {source: 20 if source in _LABELLED else 4 for source in SOURCES}
+_LABELS = sum(_EDITS[source] for source in _LABELLED)
 _SIZE = (480, 360)
 
 
 def write_sample_album(folder: Path) -> Path:
-    """Writes the photos, and sharpness.csv and brightness.csv to label them. Whole files are left alone."""
-    names = [_name(source, number) for source in SOURCES for number in range(1, _EDITS_PER_PHOTO + 1)]
+    """Writes the photos, and sharpness.csv and brightness.csv to label 120. Whole files are left alone."""
+    names = [_name(source, number) for source in SOURCES for number in range(1, _EDITS[source] + 1)]
     wanted = {name for name in (*names, "brightness.csv", "sharpness.csv") if not _is_whole(folder / name)}
     if not wanted:
         return folder
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(0)
-    grades = np.linspace(0, 1, _EDITS_PER_PHOTO)
     labels: dict[str, list[tuple[str, str]]] = {"brightness": [], "sharpness": []}
     for source in SOURCES:
         original = _bundled(source)
+        # A photo with few edits is to be recognised in each.
+        grades = np.linspace(0 if source in _LABELLED else 0.4, 1, _EDITS[source])
         edits = zip(random.permutation(grades).tolist(), random.permutation(grades).tolist(), strict=True)
         for number, (sharpness, brightness) in enumerate(edits, 1):
             name = _name(source, number)
@@ -48,13 +65,20 @@ def write_sample_album(folder: Path) -> Path:
                 photo = ImageEnhance.Brightness(photo).enhance(0.55 + 0.8 * brightness)
                 with replacing(folder / name) as stream:
                     photo.save(stream, "JPEG", quality=90)
-            labels["sharpness"].append((name, f"{sharpness:.3f}"))
-            labels["brightness"].append((name, f"{brightness:.3f}"))
-    (folder / "CREDITS.txt").write_text(CREDIT + "\n", encoding="utf-8")
+            if source in _LABELLED:
+                labels["sharpness"].append((name, f"{sharpness:.3f}"))
+                labels["brightness"].append((name, f"{brightness:.3f}"))
+    credits = [f"{Path(source).stem}-*.jpg: {author}" for source, author in SOURCES.items()]
+    (folder / "CREDITS.txt").write_text("\n".join([CREDIT, "", *credits, ""]), encoding="utf-8")
     for edit, rows in labels.items():
         csv.writer(text := io.StringIO()).writerows([("path", "label"), *rows])
         write_whole(folder / f"{edit}.csv", text.getvalue().encode())
     return folder
+
+
+def is_sample_album(folder: Path) -> bool:
+    """Wherever it was written, as for a Space."""
+    return all(os.path.isfile(folder / name) for name in ("CREDITS.txt", "sharpness.csv", "astronaut-01.jpg"))
 
 
 def _name(source: str, number: int) -> str:
@@ -64,14 +88,14 @@ def _name(source: str, number: int) -> str:
 def _is_whole(file: Path) -> bool:
     with suppress(OSError):
         if file.suffix == ".csv":
-            return plain_file(file).read_bytes().count(b"\n") > len(SOURCES) * _EDITS_PER_PHOTO
+            return plain_file(file).read_bytes().count(b"\n") > _LABELS
         return ends_of(file, 2, 2) == (b"\xff\xd8", b"\xff\xd9")
     return False
 
 
 def varied_crops(count: int) -> list[Image.Image]:
     """Squares of scenes, faces, textures and print, near and far: what a model is calibrated on."""
-    photos = [_bundled(name) for name in (*SOURCES, *_MORE_KINDS)]
+    photos = [_bundled(name) for name in (*_LABELLED, *_MORE_KINDS)]
     random = np.random.default_rng(0)
     crops = []
     for index in range(count):
