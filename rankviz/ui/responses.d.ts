@@ -41,7 +41,8 @@ interface Draft {
   remark: string;
   alone: Alone[];
   preset: string | null;
-  provenance: string | null;
+  showcase: boolean;
+  figures: string;
   unit: string | null;
   trust: string;
   view: "faces" | "photo";
@@ -167,6 +168,8 @@ interface MarksState {
 
 interface Narrowing {
   wanted: WantedFilter;
+  caption: string;
+  near_misses: NearMiss[];
   filtering: boolean;
   axis_name: string | null;
   passing: number;
@@ -174,6 +177,12 @@ interface Narrowing {
   folded: boolean;
   marks_pending: boolean;
   problem: string | null;
+}
+
+interface NearMiss {
+  id: string;
+  name: string;
+  strictness: number;
 }
 
 interface NewDrop {
@@ -214,7 +223,7 @@ interface PlacedPhoto {
 interface Preset {
   name: string;
   title: string;
-  provenance: string;
+  about: string;
 }
 
 interface Refining {
@@ -255,6 +264,7 @@ interface State {
   files: number;
   faceless: number;
   ranked: boolean;
+  lack: string;
   strip: PlacedPhoto[];
   sheet: Pinned[];
   job: JobReport | null;

@@ -49,7 +49,8 @@ def test_two_visitors_cannot_see_each_others_photos(browser, space, sample):
 
         second.page.reload()
         expect(second.at(0)).to_be_visible()
-        expect(second.page.locator("#strip img, .example img")).to_have_count(0)
+        expect(second.page.locator(".example img")).to_have_count(0)
+        expect(second.page.locator("#high-text")).to_have_value("")
         assert other.request.get(f"{space.address}rv/api/folders").status == 403
         second.page.get_by_role("tab", name="Evaluate").click()
         expect(second.page.locator("#ev-suite-note")).to_contain_text("on your own machine")

@@ -317,7 +317,8 @@ class Exploring(RuleBasedStateMachine):
             return
         album, axis = self.session.album, self.session.axis
         afresh = album.fitter.fit(axis.evidence)
-        assert [name for name, *_ in order] == album.rank(axis).paths and axis.vector @ afresh.vector > 0.999
+        assert self.session.order.lack or [name for name, *_ in order] == album.rank(axis).paths
+        assert axis.vector @ afresh.vector > 0.999
         assert (shown["low_name"], shown["high_name"], shown["remark"]) == (*afresh.ends, afresh.remark)
         for end in ("low", "high"):
             counted = {(photo["id"], photo["face"]) for photo in shown[end] if photo["counts"]}
@@ -329,7 +330,7 @@ class Exploring(RuleBasedStateMachine):
             assert origin.ends == axis.ends and origin.evidence.claims < axis.evidence.claims
         else:
             assert shown["name"] == f"{shown['low_name']} → {shown['high_name']}"
-        if shown["provenance"] and "SRCC" in shown["provenance"]:
+        if "SRCC" in shown["figures"]:
             assert axis.evidence.is_only_a_start
 
 

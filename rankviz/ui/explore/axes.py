@@ -1,5 +1,7 @@
 """Where Explore's axis comes from and where it is kept: presets, saved axes and the sheet."""
 
+from dataclasses import replace
+
 from starlette.responses import Response
 
 from rankviz.axes.axis import Axis
@@ -21,6 +23,11 @@ def use_usual_encoder(session: Session) -> None:
 @endpoint("action", visitors=True)
 def use_preset(session: Session, name: Text) -> None:
     session.adopt(Draft.starting_as(album_with_model(session).known_axes.preset(name)))
+
+
+@endpoint("action", visitors=True)
+def sort_anyway(session: Session) -> None:
+    session.adopt(replace(session.draft, anyway=True))
 
 
 @endpoint("action", visitors=True)

@@ -1,6 +1,8 @@
 """The axis in progress as the page draws it. Every word of it is derived from the draft."""
 
-from rankviz.axes.axis import Axis
+from dataclasses import replace
+
+from rankviz.axes.axis import Axis, Trust
 from rankviz.axes.evidence import Evidence, Example
 from rankviz.axes.presets import PRESETS, Preset
 from rankviz.errors import counted, printable
@@ -19,7 +21,9 @@ def describe_draft(session: Session) -> responses.Draft:
     awaited = session.awaiting.boxes.get("prompts")
     first = [(pair.low, pair.high) for pair in given.prompts[:1]]
     trust = axis.trust
-    checked = trust.asked or trust.held_out_srcc is not None
+    figures = [_provenance(preset, axis.encoder, given)] if preset else []
+    if draft.usable and (trust.measured or trust.held_out_srcc is not None):
+        figures.append(str(replace(trust, asked=0)))
     notes = given.labels.notes if given.labels else ()
     # Under a preset's own name, a saved axis would hide that preset on the command line.
     save_as = f"My {axis.name}" if axis.name in PRESETS else axis.title
@@ -34,7 +38,7 @@ def describe_draft(session: Session) -> responses.Draft:
         words=responses.Words(
             *(map(printable, awaited.texts) if awaited else first[0] if first else ("", ""))
         ),
-        extras=_extras(given),
+        extras=[] if draft.is_showcase else _extras(given),
         answers=len(given.answers),
         left_out=draft.left_out,
         remark=printable(axis.remark),
@@ -44,10 +48,11 @@ def describe_draft(session: Session) -> responses.Draft:
             if source and axis.balance.outweighed
         ],
         preset=preset.name if preset and "start" not in axis.balance.outweighed else None,
-        provenance=provenance(preset, axis.encoder, given) if preset else None,
+        showcase=draft.is_showcase,
+        figures=" ".join(figures),
         unit=printable(axis.head.unit) if axis.head else None,
-        trust=" ".join([str(trust), *notes])
-        if draft.usable and (checked or not given.is_only_a_start or not preset)
+        trust=" ".join([_in_plain_words(trust, bool(preset) and given.is_only_a_start), *notes])
+        if draft.usable
         else "",
         view=given.view,
         face=given.face,
@@ -96,13 +101,21 @@ def _extras(evidence: Evidence) -> list[responses.Extra]:
     return [responses.Extra(*extra) for extra in extras]
 
 
-def provenance(preset: Preset, encoder: str, evidence: Evidence | None = None) -> str:
+def _in_plain_words(trust: Trust, is_preset: bool) -> str:
+    answers = str(replace(trust, held_out_srcc=None, measured=""))
+    if (srcc := trust.held_out_srcc) is not None:
+        how = "closely" if srcc >= 0.8 else "roughly" if srcc >= 0.4 else "poorly"
+        return f"It follows the labels {how}. {answers if trust.asked else ''}".strip()
+    if not trust.asked and (is_preset or trust.measured):
+        return "Not how you see it? Refine learns your taste from a few pairs."
+    return answers
+
+
+def _provenance(preset: Preset, encoder: str, evidence: Evidence) -> str:
     """Its SRCC is quoted only for the order that it was measured on."""
     if preset.vector is not None and preset.encoder != encoder:
         return "Rebuilt from its prompts for this encoder, and not measured."
-    if evidence and not evidence.is_only_a_start:
+    if not evidence.is_only_a_start:
         return f"The {preset.name} preset's terms: {preset.terms}"
-    measured = (
-        "Not measured in this view." if evidence and evidence.view != preset.view else preset.measured_on
-    )
+    measured = "Not measured in this view." if evidence.view != preset.view else preset.measured_on
     return f"{preset.made_from} Terms: {preset.terms} {measured}"

@@ -60,7 +60,7 @@ def _select(session: Session, part: Part) -> Selection:
 
 
 def _need_axis(session: Session) -> None:
-    if not session.draft.usable:
+    if not session.order.is_sorted:
         raise RankvizError("This goes by a photo's place in the order, so make an axis first.")
 
 
@@ -105,7 +105,7 @@ def export_download(
 ) -> None:
     selection = _to_export(session, part, stars)
     session.check_download(format, len(selection))
-    title = session.axis.title if session.draft.usable else session.album.folder.name
+    title = session.axis.title if session.order.is_sorted else session.album.folder.name
     stem = re.sub(r"\W+", " ", printable(title).replace("→", "to")).strip()[:80] or "photos"
     if share := selection.ranking.scope.share:
         stem += f" (among {share})"

@@ -43,7 +43,7 @@ def photos(
     order = session.order
     ranking = ranking_of(order, group)
     shown = order.ranking.faceless if group == "faceless" else ranking or []
-    scored = group == "order" and session.draft.usable
+    scored = group == "order" and order.is_sorted
     head = order.axis.head
     window = [
         placed(shown[at], at, scored=scored, head=head) for at in range(start, min(start + count, len(shown)))

@@ -118,8 +118,18 @@ class Drop(Struct):
     ended: bool
 
 
+class NearMiss(Struct):
+    """A photo that passes at this strictness."""
+
+    id: str
+    name: str
+    strictness: float
+
+
 class Narrowing(Struct):
     wanted: WantedFilter
+    caption: str
+    near_misses: list[NearMiss]
     filtering: bool
     axis_name: str | None
     passing: int
@@ -195,7 +205,8 @@ class Draft(AxisNames):
     remark: str
     alone: list[Alone]
     preset: str | None
-    provenance: str | None
+    showcase: bool
+    figures: str
     unit: str | None
     trust: str
     view: View
@@ -210,7 +221,7 @@ class Draft(AxisNames):
 class Preset(Struct):
     name: str
     title: str
-    provenance: str
+    about: str
 
 
 class Encoder(Struct):
@@ -297,6 +308,7 @@ class State(Struct, kw_only=True):
     files: int = 0
     faceless: int = 0
     ranked: bool = False
+    lack: str = ""
     strip: list[PlacedPhoto] = []
     sheet: list[Pinned] = []
     job: JobReport | None

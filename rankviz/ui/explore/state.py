@@ -9,13 +9,13 @@ from rankviz.axes.head import Head
 from rankviz.axes.presets import PRESETS
 from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import printable
+from rankviz.ranking.filter_words import FilterWords
 from rankviz.ranking.ordering import RankedPhoto
-from rankviz.ranking.ranking import Ranking
 from rankviz.store.catalog import file_key
 from rankviz.store.dropped import Drop
 from rankviz.ui.endpoints import MAX_UPLOAD_BYTES, endpoint
 from rankviz.ui.explore import responses
-from rankviz.ui.explore.draft_state import axis_names, describe_draft, provenance
+from rankviz.ui.explore.draft_state import axis_names, describe_draft
 from rankviz.ui.explore.export_state import describe_export
 from rankviz.ui.paths import name_and_path
 from rankviz.ui.session.marking import Marking
@@ -69,7 +69,7 @@ def state(session: Session) -> responses.State:
         forgettings=session.times_forgotten,
         saved=session.workspace.axes.names(),
         presets=[
-            responses.Preset(name, name.capitalize(), provenance(preset, encoder.name))
+            responses.Preset(name, name.capitalize(), f"From {preset.low_name} to {preset.high_name}")
             for name, preset in PRESETS.items()
         ],
         upload_limit=MAX_UPLOAD_BYTES,
@@ -79,7 +79,7 @@ def state(session: Session) -> responses.State:
 
 def _with_album(state: responses.State, session: Session, order: Order) -> responses.State:
     album, ranking = session.album, order.ranking
-    ranked = session.draft.usable and len(ranking) > 0
+    ranked = order.is_sorted and len(ranking) > 0
     return replace(
         state,
         album=responses.Album(
@@ -89,13 +89,14 @@ def _with_album(state: responses.State, session: Session, order: Order) -> respo
             skipped=len(album.skipped) + session.workspace.dropped.receipt_of(album.folder).refused,
             videos=album.catalog.listing.videos,
         ),
-        narrowing=_narrowing(session.narrowing, ranking),
+        narrowing=_narrowing(session.narrowing, order),
         order=order.version,
         revision=order.revision,
         count=len(ranking),
         files=len(order.by_file or ()),
         faceless=ranking.faceless_count,
         ranked=ranked,
+        lack=order.lack,
         strip=[placed(ranking[at], at, head=order.axis.head) for _, at in ranking.stops()] if ranked else [],
         sheet=[
             responses.Pinned(*axis_names(strip.axis), list(map(photo, strip.photos)))
@@ -141,10 +142,14 @@ def _drop(drop: Drop) -> responses.Drop:
     )
 
 
-def _narrowing(narrowing: Narrowing, ranking: Ranking) -> responses.Narrowing:
-    axis = narrowing.filter.axis
+def _narrowing(narrowing: Narrowing, order: Order) -> responses.Narrowing:
+    axis, ranking = narrowing.filter.axis, order.ranking
     return responses.Narrowing(
         wanted=narrowing.wanted,
+        caption=printable(FilterWords.of(narrowing.filter.text).caption),
+        near_misses=[
+            responses.NearMiss(miss.id, printable(miss.path), miss.strictness) for miss in order.near_misses
+        ],
         filtering=narrowing.filtering,
         axis_name=printable(axis.title) if isinstance(axis, Axis) else None,
         passing=len(ranking.unfolded),

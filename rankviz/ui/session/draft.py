@@ -33,6 +33,8 @@ class Draft:
     origin: Axis | None = None  # the preset or saved axis that it began as, which edits can return to
     given: Evidence | None = None  # with each photo in the view that it was given in, so that none is lost
     left_out: str = ""  # what of that the present view cannot see
+    is_showcase: bool = False  # the app chose it, so it gives way to whatever the user asks for
+    anyway: bool = False  # to be shown even if it has nothing to work on
 
     @classmethod
     def blank(cls, encoder: str) -> "Draft":
@@ -64,8 +66,10 @@ class Draft:
 
     def edited(self, given: Evidence, album: Album) -> "Draft":
         """Fitted only if it has to be, so that an edit that is reversed gives back the very same axis."""
+        if self.is_showcase and (given.low or given.high or given.prompts or given.labels):
+            return Draft.blank(self.axis.encoder).edited(replace(given, start=None), album)
         seen, left_out = in_view(album.gatherer, given)
-        draft = replace(self, given=given, left_out=left_out, problem=None)
+        draft = replace(self, given=given, left_out=left_out, problem=None, is_showcase=False)
         for known, provisional in ((self.origin, False), (self.usable and self.axis, self.provisional)):
             for axis in (known, known.swapped()) if known else ():
                 if axis.evidence.fits_like(seen):

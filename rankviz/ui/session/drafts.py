@@ -4,11 +4,14 @@ from dataclasses import replace
 
 from rankviz.album import Album
 from rankviz.axes.axis import Axis
-from rankviz.encoders import Encoder
+from rankviz.encoders import DEFAULT_ENCODER, Encoder
 from rankviz.errors import RankvizError
+from rankviz.photos.sample import is_sample_album
 from rankviz.store.workspace import Workspace
 from rankviz.ui.session.draft import Draft, History, still_valid
 from rankviz.ui.session.remembered import Remembered
+
+_SHOWCASE = "sharpness"  # every subject of the sample is there from blurry to sharp, so this order mixes them
 
 
 class Drafts:
@@ -39,7 +42,7 @@ class Drafts:
 
     def save(self, name: str) -> None:
         saved = self._saved.save(self.axis, name)
-        self.history.current = replace(self.current, axis=saved, origin=saved)
+        self.history.current = replace(self.current, axis=saved, origin=saved, is_showcase=False)
         self._settle_later()
 
     def pin(self) -> None:
@@ -55,7 +58,13 @@ class Drafts:
             raise RankvizError("That axis is no longer on the sheet.")
         return self.sheet[index]
 
-    def album_opened(self, *, is_another: bool) -> None:
+    def album_opened(self, album: Album, *, is_another: bool) -> None:
+        if is_another and (self.current.is_showcase or not self.current.evidence.claims):
+            if is_sample_album(album.folder) and album.encoder.name == DEFAULT_ENCODER:
+                showcase = Draft.starting_as(album.known_axes.preset(_SHOWCASE))
+                self.history.current = replace(showcase, is_showcase=True)
+            elif self.current.is_showcase:
+                self.history.current = Draft.blank(album.encoder.name)
         if is_another and self.current.usable:  # no fit to this album would give its axis back
             self.history.current = replace(self.current, origin=self.current.axis)
         self._unsettled = []

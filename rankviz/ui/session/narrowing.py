@@ -1,6 +1,6 @@
 """The filters and stacks in force. What they cost is paid once, and not at each change of the axis."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import msgspec
@@ -16,6 +16,15 @@ from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import Scorer
 from rankviz.store.catalog import Catalog
 from rankviz.ui.endpoints import Percentile, PhotoId, Text
+
+_NEAR_MISSES = 12
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    id: str
+    path: str
+    strictness: float  # at which it passes
 
 
 class WantedFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,7 +52,7 @@ class Narrowing:
         self.problem: str | None = None
         self._view: View = "photo"
         self.marks_pending = False  # marks wait to be applied, so that marking never moves the view
-        self._passing: tuple[Catalog, np.ndarray] | None = None
+        self._passing: tuple[Catalog, np.ndarray] | None = None  # the strictness up to which each does
         self._marked: tuple[Catalog, np.ndarray] | None = None
         self._stacks: tuple[Catalog, np.ndarray, np.ndarray] | None = None
 
@@ -91,14 +100,14 @@ class Narrowing:
         try:
             self._pass(album, self.filter)
         except EXPECTED as error:  # its folder or tag has left the album
-            self._passing, self.revision = (catalog, np.zeros(len(catalog.paths), bool)), revision
+            self._passing, self.revision = (catalog, np.full(len(catalog.paths), -np.inf)), revision
             self.problem = explain(error)
 
     def _pass(self, album: Album, filter: Filter) -> None:
         snapshot = album.source.snapshot
         self._passing = (
             snapshot.catalog,
-            replace(filter, mark=None).mask(snapshot, album.meanings, self._view),
+            replace(filter, mark=None).strictest(snapshot, album.meanings, self._view),
         )
         self.revision, self.problem = snapshot.revision, None
 
@@ -112,15 +121,27 @@ class Narrowing:
         if self.filtering:
             if not self._passing or not catalog.numbered_like(self._passing[0]):
                 self.catch_up(album)
-            # Else a scan has just ended, and a new order follows.
-            if self._passing and catalog.numbered_like(self._passing[0]):
-                marked = (
-                    marked_as(self.filter.mark, self._applied_marks(ranking)) if self.filter.mark else True
-                )
-                ranking = ranking.narrowed(self._passing[1] & marked)
+            if (strictest := self._strictest(ranking)) is not None:
+                ranking = ranking.narrowed(strictest >= self.filter.strictness)
         if self.stack and (stacks := self._stacks) and catalog.numbered_like(stacks[0]):
             return ranking.folded(stacks[1], stacks[2], self._applied_marks(ranking))
         return ranking
+
+    def near_misses(self, ranking: Ranking) -> list[NearMiss]:
+        """What a looser cut-off would take into a ranking that `rank` gave, the nearest first."""
+        if not self.filtering or (strictest := self._strictest(ranking)) is None:
+            return []
+        cut, catalog = self.filter.strictness, ranking.catalog
+        near = np.flatnonzero((strictest < cut) & (strictest >= 0))
+        nearest = near[np.argsort(-strictest[near])[:_NEAR_MISSES]].tolist()
+        return [NearMiss(catalog.id_of(at), catalog.paths[at], float(strictest[at])) for at in nearest]
+
+    def _strictest(self, ranking: Ranking) -> np.ndarray | None:
+        """None if a scan has just ended: a new order follows."""
+        if not (self._passing and ranking.catalog.numbered_like(self._passing[0])):
+            return None
+        marked = marked_as(self.filter.mark, self._applied_marks(ranking)) if self.filter.mark else True
+        return np.where(marked, self._passing[1], -np.inf)
 
     def _applied_marks(self, ranking: Ranking) -> np.ndarray:
         """While some wait to be applied, a file keeps the mark that it had before, also through a scan."""

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 from rankviz.album import Album
 from rankviz.axes.axis import Axis
+from rankviz.fitting.applicability import lack_of
 from rankviz.ranking.ordering import RankedPhoto
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import FileOrder
 from rankviz.ui.session.draft import Draft
 from rankviz.ui.session.indexing import Indexing
-from rankviz.ui.session.narrowing import Narrowing
+from rankviz.ui.session.narrowing import Narrowing, NearMiss
 
 # While indexing runs, the order on screen holds still until the album has grown this much, or for this long.
 _GROWTH_TO_SHOW = 1.25
@@ -28,8 +29,15 @@ class Order:
     # While only one end has photos, the grid stays in file order: the other end's photo must not move away.
     by_file: Ranking | None
     narrowing: int  # its version
+    near_misses: list[NearMiss]
+    lack: str  # why the axis has nothing to work on, so that the ranking is by file
+    anyway: bool  # the draft's
     version: str = field(default_factory=lambda: secrets.token_hex(6))
     made: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_sorted(self) -> bool:
+        return not isinstance(self.ranking.scorer, FileOrder)
 
 
 @dataclass(frozen=True)
@@ -51,14 +59,26 @@ class Orders:
     ) -> Order:
         order, version = self.current, narrowing.version
         due = order is None or _is_due(order, album, indexing)
-        if due or order is None or order.axis is not draft.axis or order.narrowing != version:
+        is_of_draft = order is not None and order.axis is draft.axis and order.anyway == draft.anyway
+        if due or order is None or not is_of_draft or order.narrowing != version:
             if due:
                 narrowing.catch_up(album)
             revision = narrowing.revision if narrowing.filtering else album.source.revision
             file_order = FileOrder(draft.axis.evidence)
             ranking = narrowing.rank(album, draft.axis if draft.usable else file_order)
+            if lack := "" if draft.anyway else lack_of(draft.axis, ranking, album.fitter.words):
+                ranking = narrowing.rank(album, file_order)
             by_file = narrowing.rank(album, file_order) if draft.open_end else None
-            self.current = order = Order(ranking, draft.axis, revision, by_file, version)
+            self.current = order = Order(
+                ranking,
+                draft.axis,
+                revision,
+                by_file,
+                version,
+                narrowing.near_misses(ranking),
+                lack,
+                draft.anyway,
+            )
         self.strips = [self._strip(album, axis, narrowing, order) for axis in sheet]
         return order
 

@@ -134,7 +134,7 @@ class Session:
             if is_another:
                 self._leave_album()
                 self.exports.dismiss()
-            self.drafts.album_opened(is_another=is_another)
+            self.drafts.album_opened(album, is_another=is_another)
             self.indexing.drop_first_work()
             self.opened, self.watch, self.orders = album, FolderWatch(album, self._follow), Orders()
             self.refining = self.notice = None

@@ -18,8 +18,8 @@ function drawPresets({ presets, draft, encoder }) {
   if (!$("#presets").children.length) {
     $("#presets").append(...presets.map(({ name, title }) => el("button", { className: "chip", onclick: () => act("use_preset", { name }) }, title)));
   }
-  presets.forEach(({ name, provenance }, index) => {
-    const chip = Object.assign($("#presets").children[index], { title: provenance, disabled: !encoder.has_text });
+  presets.forEach(({ name, about }, index) => {
+    const chip = Object.assign($("#presets").children[index], { title: about, disabled: !encoder.has_text });
     chip.setAttribute("aria-pressed", name === draft.preset);
   });
 }

@@ -14,6 +14,9 @@ let choices = { folders: [], dates: null, stars: [], rated_by_user: false, keywo
 /** @type {Partial<WantedFilter>} */
 let changes = {};
 let sending = false;
+const USUAL_STRICTNESS = 50;
+/** The strictness that took near misses in, which says nothing about other words. */
+let loosenedTo = NaN;
 
 /** @param {string} name */
 const field = (name) => /** @type {HTMLInputElement} */ ($(`#narrow-panel [name="${name}"]`));
@@ -26,6 +29,8 @@ const starsName = (count) => `${"★".repeat(count)}${count < 5 ? " or more" : "
  * @param {Partial<WantedFilter>} change
  */
 export async function narrow(change) {
+  const asksAnew = "text" in change || "like" in change;
+  if (asksAnew && state.narrowing?.wanted.strictness === loosenedTo) changes.strictness = USUAL_STRICTNESS;
   Object.assign(changes, change);
   if (sending) return;
   sending = true;
@@ -109,11 +114,11 @@ async function loadChoices() {
  * For each filter in force: its name, and the change that removes it.
  * @param {Narrowing} narrowing
  */
-function activeFilters({ wanted, axis_name }) {
+function activeFilters({ wanted, axis_name, caption }) {
   const folder = choices.folders.find(([value]) => value === wanted.folder)?.[1] ?? wanted.folder;
   /** @type {([text: string, removal: Partial<WantedFilter>, photo?: string] | "" | 0 | null)[]} */
   const filters = [
-    wanted.text.trim() && [`Photos of ${wanted.text}${state.awaiting.includes("filter") ? " (not in use yet)" : ""}`, { text: "" }],
+    wanted.text.trim() && [state.awaiting.includes("filter") ? `${wanted.text} (not in use yet)` : caption, { text: "" }],
     wanted.like && ["Like this photo", { like: null }, wanted.like],
     wanted.folder && [`In ${folder}`, { folder: "" }],
     wanted.since.trim() && [`From ${wanted.since}`, { since: "" }],
@@ -156,7 +161,26 @@ function drawCount({ narrowing, album, count }) {
   $("#narrow-count").textContent = folded && count < passing ? `${photos}, stacked into ${number(count)}` : filtering || folded ? photos : "";
   $("#stack-bursts").setAttribute("aria-pressed", narrowing.stack);
   $("#apply-marks").hidden = !narrowing.marks_pending;
-  $(".middle .arrow small").textContent = scope() === "this album" ? "percentile in this album" : `percentile among ${scope()}`;
+  $(".middle .arrow small").textContent = `evenly spaced through ${scope()}`;
+}
+
+/** @param {NearMiss} last */
+function takeIn({ strictness }) {
+  loosenedTo = strictness;
+  narrow({ strictness });
+}
+
+/** @param {State} state */
+function drawNearMisses({ narrowing }) {
+  const misses = narrowing?.near_misses ?? [];
+  $("#near-misses").hidden = !misses.length;
+  $("#take-in").textContent = misses.length > 1 ? "Include these" : "Include it";
+  $("#near-photos").replaceChildren(
+    ...misses.map((miss, at) =>
+      el("button", { title: `Include ${miss.name}${at ? " and those before it" : ""}`, onclick: () => takeIn(miss) },
+        el("img", { src: thumbnailUrl(miss), alt: miss.name })),
+    ),
+  );
 }
 
 function narrowBetween() {
@@ -181,6 +205,7 @@ export function startNarrow() {
   $("#narrow").addEventListener("click", () => showNarrowPanel(Boolean($("#narrow-panel").hidden)));
   $("#stack-bursts").addEventListener("click", () => act("set_stack", { stack: !state.narrowing?.stack }));
   $("#apply-marks").addEventListener("click", () => act("apply_marks"));
+  $("#take-in").addEventListener("click", () => state.narrowing?.near_misses.slice(-1).forEach(takeIn));
   $("#label-dates").addEventListener("click", () => act("use_own_labels", { kind: "dates" }));
   $("#label-stars").addEventListener("click", () => act("use_own_labels", { kind: "stars" }));
   field("text").addEventListener("focus", () => ask("warm_up"));
@@ -194,6 +219,7 @@ export function startNarrow() {
   watch(({ album }) => album?.path, () => showRefusal($("#narrow-problem"), $$("#narrow-panel input"), ""));
   watch(({ album, job, revision }) => [album?.path, job?.running || revision], ({ album }) => album && loadChoices());
   watch(({ saved, sheet, draft, ranked }) => [saved, sheet.length, draft.name, draft.step, ranked], drawChoices);
-  watch(({ narrowing, awaiting }) => [narrowing?.wanted, awaiting], drawChips);
+  watch(({ narrowing, awaiting }) => [narrowing?.wanted, narrowing?.caption, awaiting], drawChips);
+  watch(({ narrowing }) => narrowing?.near_misses, drawNearMisses);
   watch(({ narrowing, album, count }) => [narrowing, album, count], drawCount);
 }

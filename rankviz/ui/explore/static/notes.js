@@ -14,7 +14,7 @@ function drawBalance({ draft }) {
 }
 
 /** @param {State} state */
-function drawNotes({ draft, encoder, notice, album, awaiting }) {
+function drawNotes({ draft, encoder, notice, album, awaiting, lack }) {
   $("#notice").className = awaiting.length ? "muted" : "problem";
   $("#notice").textContent = (album && notice) || "";
   $("#left-out").textContent = draft.left_out;
@@ -24,12 +24,13 @@ function drawNotes({ draft, encoder, notice, album, awaiting }) {
         el("span", {}, text), icon("close")),
     ),
   );
-  $("#provenance").textContent = draft.provenance ?? "";
+  $("#provenance").textContent = draft.figures;
+  $("#figures").hidden = !draft.figures;
   $("#estimates").textContent = draft.unit
     ? `Under each percentile is the model's estimate of ${draft.unit}. It may be far off on photos unlike those that it learned from.`
     : "";
   $("#no-text").textContent = encoder.has_text ? "" : `Words and presets are off: ${encoder.name} reads images only. Use photos or labels.`;
-  $("#trust").textContent = draft.trust ?? "";
+  $("#trust").textContent = lack ? "" : draft.trust;
 }
 
 /** @param {State} state */
@@ -51,7 +52,7 @@ async function drawSuggestions({ draft, ranked, encoder }) {
 }
 
 export function startNotes() {
-  watch(({ draft, encoder, notice }) => [draft.extras, draft.provenance, draft.trust, draft.unit, draft.left_out, encoder, notice], drawNotes);
+  watch(({ draft, encoder, notice, lack }) => [draft.extras, draft.figures, draft.trust, draft.unit, draft.left_out, encoder, notice, lack], drawNotes);
   watch(({ draft }) => [draft.remark, draft.alone], drawBalance);
   watch(namingInputs, drawSuggestions);
 }

@@ -9,6 +9,9 @@ import { estimate, ordinal, place } from "../../static/words.js";
 
 const IDEAS = [["dark", "bright"], ["blurry", "sharp"], ["indoors", "outdoors"], ["calm", "dramatic"]];
 
+const ideas = () =>
+  IDEAS.map(([low, high]) => el("button", { className: "chip", onclick: () => act("set_words", { low, high }) }, `${low} → ${high}`));
+
 /** @param {Photo} photo */
 const picture = (photo) => el("img", { src: thumbnailUrl(photo), alt: photo.name, draggable: false });
 
@@ -50,13 +53,14 @@ function drawStrip({ strip }) {
 }
 
 /** @param {State} state */
-function hintFor({ draft, job, encoder, narrowing, awaiting }) {
+function hintFor({ draft, job, encoder, narrowing, awaiting, lack }) {
   if (awaiting.includes("prompts")) return "Waiting for the language model.";
   if (draft.problem) return draft.problem;
   if (draft.empty && !encoder.has_text) return "Give each end a photo, and your album lines up between them.";
   if (draft.empty) return "Give each end a photo or a few words, and your album lines up between them. Or try:";
   if (narrowing?.filtering && !narrowing.passing) return "No photo passes the filters below.";
   if (job?.running) return "The first photos will line up here in a moment.";
+  if (lack) return lack;
   return draft.view === "faces" ? "No faces were found. Switch to “Whole photo”." : "There are no photos to put in order.";
 }
 
@@ -70,6 +74,9 @@ function drawNames(state) {
   $("#hint").className = draft.problem ? "problem" : "";
   $("#hint-text").textContent = hintFor(state);
   $("#ideas").hidden = !draft.empty || !state.encoder.has_text;
+  $("#sort-anyway").hidden = !state.lack || Boolean(state.job?.running);
+  const invitation = el("span", {}, "This order is just a start. Type your own words at the two ends, or try:");
+  $("#invitation").replaceChildren(...(draft.showcase ? [invitation, ...ideas()] : []));
 }
 
 /**
@@ -96,13 +103,10 @@ function drawSheet({ sheet }) {
 }
 
 export function startStrip() {
-  $("#ideas").append(
-    ...IDEAS.map(([low, high]) =>
-      el("button", { className: "chip", onclick: () => act("set_words", { low, high }) }, `${low} → ${high}`),
-    ),
-  );
+  $("#ideas").append(...ideas());
+  $("#sort-anyway").addEventListener("click", () => act("sort_anyway"));
   $("#pin").addEventListener("click", () => act("pin"));
   watch((state) => state.strip, drawStrip);
-  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.awaiting], drawNames);
+  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.awaiting, state.lack], drawNames);
   watch((state) => state.sheet, drawSheet);
 }
