@@ -25,7 +25,7 @@ from rankviz.ranking.subjects import Subject
 from rankviz.store.catalog import Catalog
 
 MarkFilter = Literal["kept", "rejected", "unmarked", "not-rejected"]
-_STRICTNESS_PER_DEVIATION = 25
+_STRICTNESS_PER_DEVIATION = 15
 
 
 @dataclass(frozen=True)
