@@ -96,4 +96,7 @@ def suggestions(session: Session) -> list[responses.Words]:
 def warm_up(session: Session) -> None:
     """Loads the text model while the user is still typing."""
     if session.encoder.has_text and not session.indexing.busy and session.encoder.downloaded:
-        session.encoder.embed_text(["a photo"])
+        if session.opened is None:
+            session.encoder.embed_text(["a photo"])
+        else:  # also the project's own phrases, the first time
+            session.opened.fitter.words.prompt("young", "old")
