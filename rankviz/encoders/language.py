@@ -1,9 +1,30 @@
-"""Whether what someone typed is English."""
+"""Whether what someone typed is English, from how often each language uses its words.
 
+Detectors that go by spelling cannot tell "jung" from English, or "bokeh" from Indonesian. Frequencies are on
+the Zipf scale: 3 is once in a million words, and each 1 more is ten times as often.
+"""
+
+import functools
 import unicodedata
+from collections.abc import Collection
 
 import regex
 
+# The multilingual model's languages in Latin script that wordfreq has, and by how much one must lead English
+# over all the words. Each is one more way to match by chance, so the less spoken ones need more.
+_MUCH_SPOKEN, _LESS_SPOKEN = "de es fr it pt tr", "ca cs da fi hu id lt lv ms nb nl pl ro sh sk sl sv vi"
+_LEAD_NEEDED = dict.fromkeys(_MUCH_SPOKEN.split(), 2.0) | dict.fromkeys(_LESS_SPOKEN.split(), 3.5)
+
+_UNKNOWN = 1.0
+_TOO_RARE = 2.0  # to speak for another language
+_STRAY = 2.3  # below it, the English list holds mostly typos and other languages' words
+_UNUSUAL = 3.0  # wordfreq's small lists end here
+_EVERYDAY = 4.0
+_PARTICLE = 5.5  # no word counts for more: English nouns look like others' particles, as "pie" does
+_HIGHEST, _BANDS_PER_STEP = 9, 100
+_LANGUAGES_OF_A_NAME = 5
+
+_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]*")
 # One letter of an alphabet may be a symbol: "π", "Sony α7".
 _OTHER_SCRIPT = regex.compile(r"[\p{Han}\p{Hangul}]|(?:[^\P{L}\p{Latin}\p{Common}]\p{M}*){2}")
 
@@ -13,5 +34,61 @@ def lower_case(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
 
 
+@functools.lru_cache(256)
 def is_english(*texts: str) -> bool:
-    return not any(map(_OTHER_SCRIPT.search, texts))
+    """Judges the texts as a whole: "hell" is English, but not beside "dunkel". In doubt, they are English."""
+    if any(map(_OTHER_SCRIPT.search, texts)):
+        return False
+    typed = [_WORD.findall(unicodedata.normalize("NFKC", text)) for text in texts]
+    words = {lower_case(word) for text in typed for word in text}
+    english = _frequencies(words, "en", "best")
+    if min(english.values(), default=_EVERYDAY) >= _EVERYDAY:
+        return True
+    size = "best" if min(english.values()) < _STRAY else "small"  # the larger lists take a second
+    others = {language: _frequencies(words, language, size) for language in _LEAD_NEEDED}
+    names = {
+        word
+        for word in _capitalised(typed)
+        if english[word] >= _STRAY
+        and sum(other[word] >= _UNUSUAL for other in others.values()) >= _LANGUAGES_OF_A_NAME
+    }
+    for language, needed in _LEAD_NEEDED.items():
+        counted = words if language == "de" else words - names  # German nouns have capitals too: "Kinder"
+        if sum(_lead(others[language][word], english[word]) for word in counted) >= needed:
+            return False
+    return True
+
+
+def _lead(other: float, english: float) -> float:
+    """A word that clearly belongs to one side counts for 1 more."""
+    lead = min(other, _PARTICLE) - english
+    return lead + (english < _STRAY and lead >= 1.5) - (english >= _EVERYDAY and lead <= -1)
+
+
+def _capitalised(typed: list[list[str]]) -> set[str]:
+    """In a pair of single words, capitals are only a phone's keyboard: "Joven", "Viejo"."""
+    if [len(text) for text in typed] == [1, 1]:
+        return set()
+    return {lower_case(word) for text in typed for word in text if word.istitle()}
+
+
+def _frequencies(words: Collection[str], language: str, size: str) -> dict[str, float]:
+    bands, found = _bands(language, size), {}
+    for word in words:
+        spelt = (
+            word if language == "en" else word.casefold()
+        )  # "groß" is listed as "gross", but is no English
+        at = bands.find(f" {spelt} ".encode())
+        found[word] = _UNKNOWN if at < 0 else _HIGHEST - bands.count(b"\n", 0, at) / _BANDS_PER_STEP
+    return found
+
+
+@functools.cache
+def _bands(language: str, size: str) -> bytes:
+    """A line for each frequency, falling. wordfreq's own look-up would keep millions of strings."""
+    import wordfreq
+
+    lowest = _UNKNOWN if language == "en" else _TOO_RARE
+    bands = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
+    kept = bands[: round((_HIGHEST - lowest) * _BANDS_PER_STEP)]
+    return "\n".join(f" {' '.join(band)} " for band in kept).encode()

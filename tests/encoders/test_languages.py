@@ -25,6 +25,10 @@ young / old; heaven / hell; blury / shrap; yong / old; crouded; no bokeh / bokeh
 José; Mehmet; Zoë; São Paulo; Paris / Berlin; photos of Ayşe; 😢 / 😀; 1950 / 2020; Sony α7; pie; cowboy hat
 """
 OTHER_SCRIPTS = "молодой / старый; 年轻 / 年老; 若い / 年老いた; شاب / عجوز; 猫; young / 老; 고양이"
+LATIN_SCRIPT = """
+jung / alt; Jung / Alt; dunkel / hell; klein / groß; joven / viejo; genç / yaşlı; genc / yasli; GENÇ / YAŞLI
+flou / net; Hund; Kinder; perro; abarrotado; kedi; genc\u0327 / yas\u0327lı
+"""
 
 
 def typed(cases):
@@ -36,7 +40,7 @@ def test_english_is_known_with_its_typos_names_and_loanwords(texts):
     assert is_english(*texts)
 
 
-@pytest.mark.parametrize("texts", typed(OTHER_SCRIPTS), ids=" / ".join)
+@pytest.mark.parametrize("texts", typed(OTHER_SCRIPTS) + typed(LATIN_SCRIPT), ids=" / ".join)
 def test_other_languages_are_known_from_a_word_or_two(texts):
     assert not is_english(*texts)
 
@@ -81,7 +85,7 @@ def test_a_pair_sorts_faces_by_age_in_each_language(words, data):
         vectors, ages = faces["embedding"][::8].astype(np.float32), faces["label"][::8]
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     population = Population.of(vectors)
-    for pair in [*typed(OTHER_SCRIPTS)[:4]]:
+    for pair in [*typed(OTHER_SCRIPTS)[:4], *typed("Jung / Alt; joven / viejo; genç / yaşlı")]:
         given = Observations(prompts=[words.prompt(*pair).ends], vocabulary=words.vocabulary)
         assert spearmanr(vectors @ fit(given, population).direction, ages).statistic > 0.4, pair
 
@@ -89,7 +93,7 @@ def test_a_pair_sorts_faces_by_age_in_each_language(words, data):
 def test_a_filter_finds_the_same_photos_in_each_language(sample, clip_workspace):
     album = Album.open(sample)
     cats = {path for path in album.catalog.paths if path.startswith("chelsea")}
-    for text in ("кошка", "猫"):
+    for text in ("кошка", "猫", "Katze", "un gato", "kedi"):
         found = set(album.rank("quality", only=Filter(text=text)).paths)
         assert len(found ^ cats) <= len(cats) // 5, text
 
