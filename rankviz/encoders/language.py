@@ -5,9 +5,13 @@ the Zipf scale: 3 is once in a million words, and each 1 more is ten times as of
 """
 
 import functools
+import gzip
+import importlib.metadata
 import unicodedata
 from collections.abc import Collection
+from pathlib import Path
 
+import msgspec
 import regex
 
 # The multilingual model's languages in Latin script that wordfreq has, and by how much one must lead English
@@ -41,9 +45,11 @@ def is_english(*texts: str) -> bool:
         return False
     typed = [_WORD.findall(unicodedata.normalize("NFKC", text)) for text in texts]
     words = {lower_case(word) for text in typed for word in text}
-    english = _frequencies(words, "en", "best")
+    english = _frequencies(words, "en", "small")
     if min(english.values(), default=_EVERYDAY) >= _EVERYDAY:
         return True
+    if min(english.values()) == _UNKNOWN:
+        english = _frequencies(words, "en", "best")
     size = "best" if min(english.values()) < _STRAY else "small"  # the larger lists take a second
     others = {language: _frequencies(words, language, size) for language in _LEAD_NEEDED}
     names = {
@@ -86,9 +92,11 @@ def _frequencies(words: Collection[str], language: str, size: str) -> dict[str, 
 @functools.cache
 def _bands(language: str, size: str) -> bytes:
     """A line for each frequency, falling. wordfreq's own look-up would keep millions of strings."""
-    import wordfreq
-
+    # Importing wordfreq would take a sixth of a whole `rankviz rank`, so its lists are read directly.
+    data = Path(str(importlib.metadata.distribution("wordfreq").locate_file("wordfreq/data")))
+    large = data / f"large_{language}.msgpack.gz"
+    file = large if size == "best" and large.exists() else data / f"small_{language}.msgpack.gz"
     lowest = _UNKNOWN if language == "en" else _TOO_RARE
-    bands = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
+    bands = msgspec.msgpack.decode(gzip.decompress(file.read_bytes()))[1:]  # after the header
     kept = bands[: round((_HIGHEST - lowest) * _BANDS_PER_STEP)]
     return "\n".join(f" {' '.join(band)} " for band in kept).encode()
