@@ -40,7 +40,8 @@ def test_prompts_sort_the_sample_album(sample, clip_workspace):
     ranking = album.rank(album.axis(low_text="blurry", high_text="sharp"))
     with open(sample / "sharpness.csv") as file:
         sharpness = {row["path"]: float(row["label"]) for row in csv.DictReader(file)}
-    assert spearmanr(ranking.scores, [sharpness[path] for path in ranking.paths]).statistic > 0.6
+    labelled = [(photo.score, sharpness[photo.path]) for photo in ranking if photo.path in sharpness]
+    assert len(labelled) == 120 and spearmanr(*zip(*labelled, strict=True)).statistic > 0.6
 
 
 def test_swapping_the_evidence_reverses_the_axis(sample, clip_workspace):

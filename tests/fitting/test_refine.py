@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from rankviz import Album, Axis, RankvizError
+from rankviz.axes.features import NO_BLOCKS
 from rankviz.axes.labels import srcc
 from tests.support.photos import levels
 
@@ -40,7 +41,10 @@ def test_a_dragged_photo_moves_to_where_it_was_put(sample, clip_workspace):
 
 def test_in_another_album_a_dragged_photo_keeps_its_neighbours_not_its_percentile(album):
     axis = album.refine(album.axis(low="0.png", high="234.png")).place("120.png", 70)
-    here, elsewhere = (axis.evidence.observations(None, key) for key in (album.fitter.album_key, "another"))
+    here, elsewhere = (
+        axis.evidence.observations(None, key, NO_BLOCKS, np.empty(0))
+        for key in (album.fitter.album_key, "another")
+    )
     assert here.places.tolist() == [0.7] and here.lower is None
     assert elsewhere.placed is None and len(elsewhere.lower) == 2
 

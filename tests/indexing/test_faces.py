@@ -7,6 +7,7 @@ from PIL import Image
 from scipy.stats import spearmanr
 
 from rankviz import Album, Filter, RankvizError
+from rankviz.axes.features import MEASURES, embedding_of
 from rankviz.axes.presets import PRESETS
 from rankviz.encoders.clip import ClipEncoder
 
@@ -49,10 +50,10 @@ def test_a_chosen_face_overrides_the_rule(family):
 
 def test_an_outside_extreme_is_cropped_like_the_albums_faces(family, tmp_path):
     Image.open(family.folder / "85.jpg").save(tmp_path / "outside.png")
-    assert (
-        family.example(tmp_path / "outside.png", "faces").vector @ family.example("85.jpg", "faces").vector
-        > 0.98
+    outside, inside = (
+        family.gatherer.example(photo, "faces") for photo in (tmp_path / "outside.png", "85.jpg")
     )
+    assert embedding_of(outside.vector) @ embedding_of(inside.vector) > 0.98
     with pytest.raises(RankvizError, match="No face was found in empty.jpg"):
         family.axis(low="empty.jpg", high="85.jpg", view="faces")
 
@@ -67,10 +68,10 @@ def test_age_orders_small_faces_in_snapshots(data, clip_workspace):
 
 
 def test_each_preset_says_where_it_came_from():
-    assert set(PRESETS) == {"age", "aesthetics", "quality", "crowd", "recency", "head pitch"}
+    assert set(PRESETS) == {"age", "aesthetics", "quality", "crowd", "recency", "head pitch", *MEASURES}
     for preset in PRESETS.values():
         assert preset.made_from and preset.terms and np.linalg.norm(preset.vector) == pytest.approx(1)
-        assert (preset.held_out_srcc is None) == preset.measured_on.startswith("Not measured")
+        assert (preset.held_out_srcc is None) == preset.measured_on.startswith(("Not measured", "Computed"))
 
 
 def test_on_another_encoder_a_preset_is_rebuilt_from_its_prompts(sample, tmp_path, clip_workspace):
@@ -81,7 +82,7 @@ def test_on_another_encoder_a_preset_is_rebuilt_from_its_prompts(sample, tmp_pat
         shutil.copy(sample / path, tmp_path / "two")
     album = Album.open(tmp_path / "two", encoder=ClipEncoder("renamed", "ViT-B-32-quickgelu/openai"))
     axis = album.axis("quality")
-    assert axis.encoder == "renamed" and axis.vector @ PRESETS["quality"].vector < 0.9
+    assert axis.encoder == "renamed" and axis.vector @ PRESETS["quality"].narrow < 0.9
     assert album.rank(axis).paths == [cats[0][1], cats[-1][1]]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from rankviz import Album, Workspace, evaluate
+from rankviz.axes.features import USUAL_BLOCKS
 from tests.support.photos import paint
 
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this keeps Ray on loopback
@@ -41,7 +42,10 @@ def test_an_index_made_on_the_cluster_equals_a_local_one(address, few_samples, t
         for name, where in (("there", address), ("here", None))
     )
     assert there.skipped == here.skipped and there.rank("quality").paths == here.rank("quality").paths
-    np.testing.assert_allclose(there.vectors().matrix, here.vectors().matrix, atol=1e-5)
+    features = [album.source.snapshot.features() for album in (there, here)]
+    np.testing.assert_allclose(
+        *(one.rows(one.vectors.first_rows[1:], USUAL_BLOCKS) for one in features), atol=1e-5
+    )
 
 
 def test_both_nodes_work_and_a_killed_worker_loses_nothing(address, tmp_path):
