@@ -85,13 +85,24 @@ class Scenes:
         if not self.page.locator(".tile.selected").count():
             self.screen.at(1).click(modifiers=["ControlOrMeta"])
 
-    def stack_of_faces(self):
+    def copies_of_one_face(self):
         self.preset("^age")
         self.screen.wait_for_work()
+
+    def stack_of_faces(self):
+        self.copies_of_one_face()
+        if self.page.locator("#sort-anyway").is_visible():
+            self.screen.do("sort_anyway", lambda: self.page.click("#sort-anyway"))
         if self.page.get_attribute("#stack-bursts", "aria-pressed") != "true":
             self.page.click("#stack-bursts")
         self.page.locator(".tile .stack", has_text="3").click()
         self.page.wait_for_selector("#viewer")
+
+    def near_misses(self):
+        self.no_axis()
+        if not self.page.locator("#narrow-panel").is_visible():
+            self.page.click("#narrow")
+        self.screen.type("[name=text]", "a cat")
 
     def results(self):
         self.tab("Evaluate")
@@ -108,7 +119,9 @@ def test_every_box_and_control_works(screen, album, tmp_path):
     sweep.scene("Welcome", scenes.welcome, "#welcome:visible", brake="#job-stop")
     sweep.scene("An axis", scenes.saved_axis_and_selection, f"{in_album} #swap:enabled")
     sweep.scene("No axis", scenes.no_axis, f"{in_album} #hint:visible", again=True)
+    sweep.scene("Nothing to work on", scenes.copies_of_one_face, f"{in_album} #sort-anyway:visible")
     sweep.scene("Faces", scenes.stack_of_faces, f"{in_album} #strip img")
+    sweep.scene("Near misses", scenes.near_misses, f"{in_album} #near-misses:visible", within="#near-misses")
     sweep.scene("Results", scenes.results, "#ev-report:visible", within="#ev-output")
     plan = "#ev-plan, #ev-resume, [role=tab]"  # how many results a stopped run leaves is a matter of timing
     sweep.scene("Evaluate", lambda: scenes.tab("Evaluate"), "#ev:visible", within=plan, brake="#ev-stop")
