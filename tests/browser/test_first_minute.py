@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 from playwright.sync_api import expect
@@ -13,6 +14,8 @@ def test_the_sample_opens_mixed_and_sorted_and_gives_way(screen, cats):
     page = screen.page
     open_sample(screen)
     assert len({name.split("-")[0] for name in screen.strip()}) >= 5
+    for at in range(16):
+        expect(screen.at(at)).to_have_attribute("title", re.compile("-"))
     first_rows = Counter(screen.at(at).get_attribute("title").split("-")[0] for at in range(16))
     assert len(first_rows) >= 4 and max(first_rows.values()) <= 8
     assert "SRCC" not in page.inner_text("#explore")

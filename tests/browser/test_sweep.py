@@ -116,12 +116,14 @@ class Scenes:
 def test_every_box_and_control_works(screen, album, tmp_path):
     sweep, scenes = Sweep(screen, tmp_path / "typed"), Scenes(screen, album)
     in_album = f"#rv:visible:has(#album-name:text-is('{album.name}'))"
+    # First, since which photos are near misses depends on the view and the strictness.
+    sweep.scene("Near misses", scenes.near_misses, f"{in_album} #near-misses:visible", within="#near-misses")
+    screen.visit()
     sweep.scene("Welcome", scenes.welcome, "#welcome:visible", brake="#job-stop")
     sweep.scene("An axis", scenes.saved_axis_and_selection, f"{in_album} #swap:enabled")
     sweep.scene("No axis", scenes.no_axis, f"{in_album} #hint:visible", again=True)
     sweep.scene("Nothing to work on", scenes.copies_of_one_face, f"{in_album} #sort-anyway:visible")
     sweep.scene("Faces", scenes.stack_of_faces, f"{in_album} #strip img")
-    sweep.scene("Near misses", scenes.near_misses, f"{in_album} #near-misses:visible", within="#near-misses")
     sweep.scene("Results", scenes.results, "#ev-report:visible", within="#ev-output")
     plan = "#ev-plan, #ev-resume, [role=tab]"  # how many results a stopped run leaves is a matter of timing
     sweep.scene("Evaluate", lambda: scenes.tab("Evaluate"), "#ev:visible", within=plan, brake="#ev-stop")
