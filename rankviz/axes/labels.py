@@ -6,10 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rankviz.axes.features import COLUMNS, WIDE
 from rankviz.errors import RankvizError
 
 BLOCK_ROWS = 4096
 PENALTIES = np.logspace(-3, 3, 25)  # in units of the scatter matrix's mean non-zero eigenvalue
+# The middle layers carry texture, such as a crowd's, and only distract from a mood.
+LAYER_WEIGHTS = (1.4, 0.7, 0.25)
 FEWEST_FOR_HELD_OUT = 8
 MOST_KEPT_ROWS = 48
 
@@ -46,31 +49,20 @@ def srcc(a: ArrayLike, b: ArrayLike) -> float:
 
 
 def summarise_labels(vectors: np.ndarray, labels: ArrayLike) -> LabelSummary:
-    """Fit (n, d) vectors to the ranks of their (n,) labels, with the penalty chosen by leave-one-out."""
-    count = len(vectors)
+    """Fit (n, d) vectors to the ranks of their (n,) labels, with the settings chosen by leave-one-out."""
+    count, dimension = vectors.shape
     target = _standardised_ranks(np.asarray(labels, np.float64), count)
     mean = vectors.mean(axis=0, dtype=np.float64)
-    eigenvalues, basis = _principal_components(vectors, mean)
-
-    # One column a penalty: w = (XᵀX + λ)⁻¹ Xᵀy, in the eigenbasis of XᵀX.
-    inverse = 1 / (eigenvalues[:, None] + PENALTIES * eigenvalues.mean())
-    moment = sum(target[rows] @ block for rows, block in _centred_blocks(vectors, mean))
-    weights = inverse * (moment @ basis)[:, None]
-
-    # The leave-one-out residual is the ordinary one over 1 − leverage.
-    residuals = np.empty((count, len(PENALTIES)), np.float32)
-    for rows, block in _centred_blocks(vectors, mean):
-        rotated = block @ basis
-        leverage = rotated**2 @ inverse + 1 / count
-        residuals[rows] = (target[rows, None] - rotated @ weights) / (1 - leverage)
-    best = int(np.argmin(np.square(residuals).sum(axis=0, dtype=np.float64)))
-
-    direction = basis @ weights[:, best]
+    scales = np.ones((len(LAYER_WEIGHTS) if dimension == WIDE and count > MOST_KEPT_ROWS else 1, dimension))
+    if len(scales) > 1:
+        scales[:, COLUMNS["layers"]] = np.array(LAYER_WEIGHTS)[:, None]
+    fits = (_ridge(vectors, mean, scale, target) for scale in scales)
+    direction, residuals = min(fits, key=lambda fit: float(fit[1] @ fit[1]))
     length = np.linalg.norm(direction)
     if length < 1e-9:
         raise RankvizError("The labels contradict each other. Give copies of a photo the same label.")
     # Leaving a row out moves the intercept by −y/(n−1). An axis has no intercept, so undo that.
-    held_out = target - residuals[:, best] + target / (count - 1)
+    held_out = target - residuals + target / (count - 1)
     kept = count if count <= MOST_KEPT_ROWS else 0
     return LabelSummary(
         direction=(direction / length).astype(np.float32),
@@ -79,6 +71,28 @@ def summarise_labels(vectors: np.ndarray, labels: ArrayLike) -> LabelSummary:
         rows=(vectors[:kept] - mean).astype(np.float32),
         scores=target[:kept].astype(np.float32),
     )
+
+
+def _ridge(
+    vectors: np.ndarray, mean: np.ndarray, scale: np.ndarray, target: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weights (d,) and leave-one-out residuals (n,) of the best penalty, on columns scaled by (d,)."""
+    eigenvalues, basis = _principal_components(vectors, mean, scale)
+    basis = scale[:, None] * basis
+
+    # One column a penalty: w = (XᵀX + λ)⁻¹ Xᵀy, in the eigenbasis of XᵀX.
+    inverse = 1 / (eigenvalues[:, None] + PENALTIES * eigenvalues.mean())
+    moment = sum(target[rows] @ block for rows, block in _centred_blocks(vectors, mean))
+    weights = inverse * (moment @ basis)[:, None]
+
+    # The leave-one-out residual is the ordinary one over 1 − leverage.
+    residuals = np.empty((len(vectors), len(PENALTIES)), np.float32)
+    for rows, block in _centred_blocks(vectors, mean):
+        rotated = block @ basis
+        leverage = rotated**2 @ inverse + 1 / len(vectors)
+        residuals[rows] = (target[rows, None] - rotated @ weights) / (1 - leverage)
+    best = int(np.argmin(np.square(residuals).sum(axis=0, dtype=np.float64)))
+    return basis @ weights[:, best], residuals[:, best]
 
 
 def _centred_ranks(values: ArrayLike) -> np.ndarray:
@@ -103,17 +117,19 @@ def _centred_blocks(vectors: np.ndarray, mean: np.ndarray) -> Iterator[tuple[sli
         yield rows, vectors[rows] - mean
 
 
-def _principal_components(vectors: np.ndarray, mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _principal_components(
+    vectors: np.ndarray, mean: np.ndarray, scale: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the non-zero eigenvalues (r,) and their eigenvectors (d, r) of the scatter matrix."""
     count, dimension = vectors.shape
     if count < dimension:
-        _, singular_values, components = np.linalg.svd(vectors - mean, full_matrices=False)
+        _, singular_values, components = np.linalg.svd((vectors - mean) * scale, full_matrices=False)
         eigenvalues, basis = singular_values**2, components.T
     else:
         scatter = np.zeros((dimension, dimension))
         for _, block in _centred_blocks(vectors, mean):
             scatter += block.T @ block
-        eigenvalues, basis = np.linalg.eigh(scatter)
+        eigenvalues, basis = np.linalg.eigh(scatter * np.outer(scale, scale))
     non_zero = eigenvalues > 1e-10 * max(eigenvalues.max(), 1)
     if not non_zero.any():
         raise RankvizError("The labelled photos are all the same picture. Label at least two different ones.")

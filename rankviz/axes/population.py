@@ -15,7 +15,7 @@ IMAGINARY_TOTAL_VARIANCE = 0.4
 LAYERS_PENALTY = 0.3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Population:
     """The principal components of an album, which are the coordinates that the estimator works in.
 

@@ -6,6 +6,7 @@ principal components, `e` is what no direction can explain, and `w` is Gaussian.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -68,13 +69,21 @@ class _Vocabulary:
 
     @classmethod
     def of(cls, vocabulary: np.ndarray, population: Population) -> "_Vocabulary":
-        words = population.rotate_words(vocabulary)
-        centre = words.mean(axis=0)
-        return cls(_unit(words[1::2] - words[::2]), _unit(words - centre), centre)
+        """Rotating it would be half of every fit, so it is kept as long as the population."""
+        last = _rotated.get(population)
+        if not (last and np.array_equal(last[0], vocabulary)):
+            words = population.rotate_words(vocabulary)
+            centre = words.mean(axis=0)
+            last = vocabulary, cls(_unit(words[1::2] - words[::2]), _unit(words - centre), centre)
+            _rotated[population] = last
+        return last[1]
 
     def likeness(self, ends: np.ndarray) -> np.ndarray:
         """How close (k, 2p) each of (k, d) phrases is to each word; 0 for unrelated ones."""
         return np.asarray(np.maximum(_unit(ends - self.centre) @ self.words.T, 0))
+
+
+_rotated: WeakKeyDictionary[Population, tuple[np.ndarray, _Vocabulary]] = WeakKeyDictionary()
 
 
 def build_prior(
