@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from rankviz.encoders.devices import best_device
+from rankviz.encoders.devices import best_device, taking_turns
 from rankviz.encoders.towers import Network, unit
 from rankviz.photos.decode import without_far_ends
 
@@ -18,9 +18,10 @@ _seeding = threading.RLock()
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Repeatable initial weights, leaving the caller's random state as it was."""
-    with _seeding, torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
+    """Repeatable initial weights and dropout, leaving the caller's random state as it was."""
+    on_gpu = (kind := best_device()) != "cpu"
+    with _seeding, torch.random.fork_rng([0] * on_gpu, device_type=kind):
+        (torch.manual_seed if on_gpu else torch.default_generator.manual_seed)(seed)
         yield
 
 
@@ -77,7 +78,8 @@ class TorchTower:
         self._network = network
         self._device = torch.device(best_device())
         self._half = half
-        self._module = network.module.to(self._device).eval()
+        with taking_turns():
+            self._module = network.module.to(self._device).eval()
         self._one_at_a_time = threading.Lock()  # torch uses every core; other threads decode meanwhile
         self._fits = 256  # photos a pass; halved whenever the device runs out of memory
 
@@ -91,7 +93,7 @@ class TorchTower:
         pixels = torch.from_numpy(np.stack(prepared))  # bytes cross to the GPU: a quarter of the traffic
         if self._device.type == "cuda":
             pixels = pixels.pin_memory()
-        with self._one_at_a_time:
+        with self._one_at_a_time, taking_turns():
             while True:
                 try:
                     outputs = np.concatenate([self._vectors(part) for part in pixels.split(self._fits)])

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from rankviz.encoders.devices import taking_turns
 from rankviz.errors import RankvizError
 from rankviz.evaluation.methods.settings import (
     CoopSettings,
@@ -61,7 +62,8 @@ class Method:
         """Several, if the method repeats itself over random draws."""
         function = self.function
         fit = pkgutil.resolve_name(f"{__name__}.{function}") if isinstance(function, str) else function
-        fitted = fit(task, settings, progress)
+        with taking_turns():
+            fitted = fit(task, settings, progress)
         return fitted if isinstance(fitted, list) else [fitted]
 
     def read(self, options: Mapping[str, Any]) -> Settings:

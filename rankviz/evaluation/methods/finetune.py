@@ -70,6 +70,7 @@ def finetune(task: Task, settings: FinetuneSettings, progress: Progress) -> Fitt
         optimiser = torch.optim.AdamW(groups, weight_decay=decay, fused=True)
         epochs, checkpoint = settings.epochs or EPOCHS[task.budget], task.checkpoints / f"run-{number}.pt"
         run = Training(model, optimiser, len(photos), batch, epochs, warm_then_cosine, loss, validate)
+        run.prefetch = lambda rows: pixels.prefetch([photos.files[row] for row in rows])
         epoch, score = train(run, task.seed, checkpoint, progress)
         if score > search["selection"]["val_srcc"]:
             chosen = {"learning_rate": rate, "weight_decay": decay, "epoch": epoch, "photos": len(photos)}

@@ -160,6 +160,8 @@ def _learn(
     selection: dict[str, Any] = {}
     if tower or any(parameter.requires_grad for parameter in learner.parameters()):
         run = _schedule(task, settings, Training(model, None, len(photos), 0, 0, lambda _: 1, loss, validate))
+        if pixels:
+            run.prefetch = lambda rows: pixels.prefetch([photos.files[row] for row in rows])
         epoch, score = train(run, task.seed, task.checkpoints / "run.pt", progress)
         selection = {"epoch": epoch, "epochs": run.epochs, "val_mae": -score}
     histogram = np.bincount(ranks.of(photos.labels), minlength=len(ranks.values)).tolist()

@@ -4,8 +4,9 @@ import io
 import math
 import pickle
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import torch
 from PIL import Image
 
 from rankviz.encoders.base import Network
-from rankviz.encoders.devices import best_device
+from rankviz.encoders.devices import best_device, taking_turns
 from rankviz.encoders.torch.tower import seeded, standardise
 from rankviz.jobs import Progress, usable_cores
 from rankviz.photos.decode import decode, read_file
@@ -36,17 +37,23 @@ class Training:
     loss: Callable[[np.ndarray, np.random.Generator], Any]  # of a batch's rows
     validate: Callable[[], float]  # higher is better
     validate_every: int = 1
+    prefetch: Callable[[np.ndarray], object] = lambda rows: None  # told a batch's rows one step early
+
+
+def training_precision() -> Any:
+    if best_device() != "cuda":
+        return torch.float32
+    return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 
 def mixed_precision() -> Any:
-    on_gpu = best_device() == "cuda"
-    dtype = torch.float16 if on_gpu and not torch.cuda.is_bf16_supported() else torch.bfloat16
-    return torch.autocast("cuda" if on_gpu else "cpu", dtype, enabled=on_gpu)
+    precision = training_precision()
+    return nullcontext() if precision == torch.float32 else torch.autocast("cuda", precision)
 
 
 def train(run: Training, seed: int, checkpoint: Path, progress: Progress) -> tuple[int, float]:
     """Leaves the model as it was at its best epoch, and returns that epoch and its score."""
-    scaler = torch.amp.GradScaler(enabled=best_device() == "cuda" and not torch.cuda.is_bf16_supported())
+    scaler = torch.amp.GradScaler(enabled=training_precision() == torch.float16)
     parts = {"model": run.model, "optimiser": run.optimiser, "scaler": scaler}
     rates = [group["lr"] for group in run.optimiser.param_groups]
     state = load(checkpoint) or {"epoch": 0, "best_epoch": 0, "best_score": -math.inf, "best": None}
@@ -57,7 +64,11 @@ def train(run: Training, seed: int, checkpoint: Path, progress: Progress) -> tup
     for epoch in range(state["epoch"], run.epochs):
         random = np.random.default_rng([seed, epoch])  # by epoch, so that a resumed run repeats a whole one
         run.model.train()
-        for step, rows in enumerate(np.array_split(random.permutation(run.photos), steps), epoch * steps):
+        batches = np.array_split(random.permutation(run.photos), steps)
+        for number, rows in enumerate(batches):
+            step = epoch * steps + number
+            for upcoming in batches[number : number + 2]:
+                run.prefetch(upcoming)
             for group, rate in zip(run.optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * run.rate_factor((step + 0.5) / (run.epochs * steps))
             run.optimiser.zero_grad()
@@ -113,6 +124,14 @@ class Pixels:
     def __init__(self, network: Network, resize: Callable[[Image.Image], Image.Image]) -> None:
         self._network, self._resize = network, resize
         self._kept: dict[str, np.ndarray] = {}
+        self._pool = ThreadPoolExecutor(usable_cores())  # its threads end when it is collected
+        self._coming: dict[str, Future[np.ndarray]] = {}
+
+    def prefetch(self, files: Sequence[str]) -> None:
+        """Starts decoding them, while the device works on the batch before."""
+        for file in files:
+            if file not in self._kept and file not in self._coming:
+                self._coming[file] = self._pool.submit(self._read, file)
 
     def _read(self, file: str) -> np.ndarray:
         if (pixels := self._kept.get(file)) is None:
@@ -125,8 +144,8 @@ class Pixels:
         self, files: Sequence[str], random: np.random.Generator | None = None
     ) -> tuple[Any, np.ndarray]:
         """The network's input, and which photos were mirrored. With `random`: random crops and flips."""
-        with ThreadPoolExecutor(usable_cores()) as pool:
-            photos = list(pool.map(self._read, files))
+        self.prefetch(files)
+        photos = [job.result() if (job := self._coming.pop(f, None)) else self._read(f) for f in files]
         side, spare = self._network.side, len(photos[0]) - self._network.side
         corners = (
             random.integers(spare + 1, size=(len(files), 2))
@@ -141,10 +160,10 @@ class Pixels:
         return standardise(torch.from_numpy(crops).to(best_device()), self._network), mirrored
 
     def embed(self, tower: Any, files: Sequence[str], progress: Progress) -> np.ndarray:
-        def blocks() -> Iterator[np.ndarray]:
-            for start in range(0, len(files), 32):
-                progress.check()
-                with torch.no_grad(), mixed_precision():
-                    yield tower(self.batch(files[start : start + 32])[0]).float().cpu().numpy()
-
-        return np.concatenate(list(blocks()))
+        blocks = []
+        for start in range(0, len(files), 32):
+            progress.check()
+            self.prefetch(files[start : start + 64])
+            with taking_turns(), torch.no_grad(), mixed_precision():
+                blocks.append(tower(self.batch(files[start : start + 32])[0]).float().cpu().numpy())
+        return np.concatenate(blocks)
