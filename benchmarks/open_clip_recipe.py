@@ -1,4 +1,4 @@
-"""The usual way to embed a folder with open_clip: python benchmarks/open_clip_recipe.py FOLDER"""
+"""The usual way to embed a folder with open_clip: python benchmarks/open_clip_recipe.py FOLDER [BATCH]"""
 
 import os
 import sys
@@ -21,8 +21,11 @@ class Photos(torch.utils.data.Dataset):
 
 
 if __name__ == "__main__":
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device, batch_size = "cuda" if torch.cuda.is_available() else "cpu", int((sys.argv[2:] or [32])[0])
     model, _, transform = open_clip.create_model_and_transforms("ViT-B-32-quickgelu", "openai", device=device)
-    loader = torch.utils.data.DataLoader(Photos(sys.argv[1], transform), 32, num_workers=os.cpu_count())
+    loader = torch.utils.data.DataLoader(
+        Photos(sys.argv[1], transform), batch_size, num_workers=os.cpu_count(), pin_memory=device == "cuda"
+    )
     with torch.inference_mode(), torch.autocast(device, enabled=device == "cuda"):
-        print(torch.cat([model.eval().encode_image(batch.to(device)) for batch in loader]).shape)
+        vectors = [model.eval().encode_image(batch.to(device, non_blocking=True)) for batch in loader]
+        print(torch.cat(vectors).cpu().shape)
