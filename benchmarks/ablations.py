@@ -1,4 +1,4 @@
-"""What else was tried for the estimator, and whether its settings carry over to a set that did not choose them.
+"""What else was tried for the estimator, and whether its settings carry over to a set left out.
 
     python benchmarks/ablations.py DATA_FOLDER [--draws 8]
 

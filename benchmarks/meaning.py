@@ -2,8 +2,8 @@
 
     python benchmarks/meaning.py DATA_FOLDER [--split test]
 
-Each axis is one model-written prompt pair on one album. The albums are a whole set, a random 60 of it, and the
-fifth of it with the most alike labels, which leaves the words little to find. No measure of pixels is used.
+Each axis is one model-written prompt pair on one album. The albums are a whole set, a random 60 of it, and
+the fifth of it with the most alike labels, which leaves the words little to find. No measure is used.
 A concept is flagged by the threshold that flags a tenth of the other concepts' good axes.
 """
 
@@ -31,7 +31,8 @@ MORE_WORDINGS = {
     "UTKFace": "a baby/a pensioner, smooth skin/wrinkles, junior/senior, new/ancient, early/late, fresh/worn",
     "ST-A": CROWD,
     "ST-B": CROWD,
-    "LIVE": "amateur/professional, noisy/clean, a mistake/a keeper, worst/best, delete/keep, one star/five stars",
+    "LIVE": "amateur/professional, noisy/clean, a mistake/a keeper, worst/best, delete/keep, "
+    "one star/five stars",
     "Gender": "he/she, a father/a mother, masculine/feminine, Mr/Mrs",
     "Beauty": "hideous/gorgeous, an eyesore/a postcard, dull/stunning, bad/good, meh/wow, common/special",
     "Valence": "horrible/lovely, upsetting/heartwarming, negative/positive, bad news/good news, down/up",
