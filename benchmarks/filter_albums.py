@@ -49,6 +49,17 @@ GROUPS = {
         "a meal": "food / dessert",
     },
 }
+# For the large albums: things that LIVE's everyday photos are taken not to show, and groups that they lack.
+UNLIKELY = {
+    "train": "a giraffe|sushi|a penguin|a kangaroo|a submarine|a volcano|an igloo|a harp|a panda|a chessboard"
+    "|surfing|a gorilla|a rocket|boxing|a camel|a wedding cake|an x-ray|a lobster|ballet|a pyramid",
+    "test": "a zebra|a piano|a receipt|a koala|a helicopter|a crocodile|a trumpet|an octopus|a rhino|archery"
+    "|a hot air balloon|a polar bear|a passport|bowling|an astronaut|a hedgehog|a tank|karate|a whale|a saw",
+}
+UNUSUAL = {
+    "train": {"sharks": "shark", "a tornado": "tornado", "yoga": "yoga", "parachutes": "parachuting"},
+    "test": {"a snake": "snake", "rafting": "rafting", "soldiers": "soldiers", "a graveyard": "graveyard"},
+}
 
 
 @dataclass(frozen=True)
@@ -102,6 +113,14 @@ def subjects(data, beauty, split):
         "test": ("a zebra", "a piano", "a receipt"),
     }[split]:
         yield Subject(words, scenes[:0], live["embedding"].astype(np.float32))
+
+
+def needles(data, beauty, split):
+    """Subjects that none of LIVE's photos shows, with the few other photos that do, if any."""
+    live = np.load(data / "reference" / "live-challenge.npz")["embedding"].astype(np.float32)
+    vectors, groups = beauty
+    for words, group in (dict.fromkeys(UNLIKELY[split].split("|"), "") | UNUSUAL[split]).items():
+        yield Subject(words, vectors[groups == group], live)
 
 
 def beauty_album(folder):

@@ -24,6 +24,8 @@ _USUAL_MEANS, _USUAL_WIDTH = np.array([0.3, 3.8]), 0.8
 _MEANS_FROM, _MEANS_TO = (-np.inf, 3), (2, np.inf)
 _MEANS_WEIGHT, _WIDTH_WEIGHT, _SHARE_WEIGHT = 2, 10, 0.3  # of what is usual, in photos
 _CUTS, _FIRST_CUT = (2, 3.5), 2.55
+_RARE_FROM = 50  # a subject of one photo in more than so many is rare
+_PRESENCE_RISE, _CUT_RISE = 0.2, 0.35  # in standing, each time that it is e times as rare
 _LIKENESS, _LIKENESS_HALVED_AT = 1.5, 3  # the most that it moves a standing; photos on the smaller side
 _ROUNDS = 15
 
@@ -40,7 +42,7 @@ class Rivals:
     """The everyday subjects, as directions from their mean."""
 
     def __init__(self, embed_text: EmbedText, template: str, present_from: float) -> None:
-        self.present_from = present_from  # the standing that some photo must reach, for any to be found
+        self.present_from = present_from  # the standing that a common subject must reach, to be found
         phrases = list(dict.fromkeys(phrase for line in _lines() for part in line for phrase in part))
         embedded = dict(
             zip(phrases, embed_text([template.format(phrase) for phrase in phrases]), strict=True)
@@ -82,9 +84,12 @@ class Subject:
         if not len(vectors):
             return np.empty(0)
         standings = (vectors.matrix @ self.directions.T).max(axis=1) / self.rivals.spread(vectors)
-        if standings.max() < self.rivals.present_from:
-            return standings - self.rivals.present_from
-        margins = standings - _cut(standings)
+        # Among more photos some stand higher by chance, so the smaller a share, the higher it must stand.
+        rarity = np.log(np.maximum(len(standings) / np.arange(1, len(standings) + 1) / _RARE_FROM, 1))
+        beyond_chance = np.sort(standings)[::-1] - self.rivals.present_from - _PRESENCE_RISE * rarity
+        if beyond_chance.max() < 0:
+            return standings - standings.max() + beyond_chance.max()
+        margins = standings - max(_cut(standings), _CUTS[0] + _CUT_RISE * rarity[beyond_chance >= 0].min())
         return margins + _LIKENESS * _likeness(vectors.matrix, margins >= 0)
 
 

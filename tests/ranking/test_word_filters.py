@@ -5,6 +5,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 from rankviz import Album, Filter, RankvizError
+from rankviz.encoders import load_encoder
+from rankviz.fitting.words import Words
+from rankviz.indexing.vectors import Vectors
 from rankviz.ranking.filter_words import FilterWords
 
 
@@ -88,3 +91,18 @@ def test_a_screenshot_is_left_out(photos, clip_workspace):
 def test_stricter_finds_fewer(photos, clip_workspace, text):
     loose, usual, strict = (found(photos / "photos", text, strictness) for strictness in (0, 50, 100))
     assert loose > usual > strict
+
+
+def test_the_rarer_a_subject_the_more_it_must_stand_out(data, clip_workspace):
+    with np.load(data / "reference" / "live-challenge.npz") as live:
+        scenes = live["embedding"].astype(np.float32)
+    words = Words(load_encoder(), clip_workspace.store)
+
+    def margins(text, matrix):
+        rows = np.arange(len(matrix))
+        return words.subject(text).margins(Vectors(matrix, rows, 0 * rows, matrix[:, :0], rows >= 0))
+
+    for absent in ("a submarine", "surfing", "a rocket"):
+        assert margins(absent, scenes).max() < 0, absent
+    assert (margins("a chessboard", scenes) >= 0).sum() == 1
+    assert (margins("a dog", scenes) >= 0).sum() >= 10
