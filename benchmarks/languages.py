@@ -8,19 +8,23 @@ It scores test photos with the wordings that were kept aside, or with --tuning t
 
 import argparse
 import csv
+import functools
 import random
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from evidence import Concept, load
+from evidence import Concept, embedded, load
 from open_clip.zero_shot_metadata import IMAGENET_CLASSNAMES
 
-from rankviz import Album
-from rankviz.axes.estimator import Observations, fit
+from rankviz import Workspace
+from rankviz.axes.estimator import fit
+from rankviz.axes.evidence import Evidence, Prompt
+from rankviz.axes.features import COLUMNS, USUAL_BLOCKS, Blocks, with_blocks
 from rankviz.axes.labels import srcc
 from rankviz.axes.population import Population
-from rankviz.axes.prompts import OTHER_LANGUAGES, attribute_pairs, prompt_direction
+from rankviz.axes.prompts import ENGLISH, EmbedText, Templates, attribute_pairs, prompt_direction
+from rankviz.encoders import load_encoder
 from rankviz.encoders.language import is_english
 from rankviz.fitting.words import Words
 
@@ -41,35 +45,42 @@ def read_pairs(tuning: bool) -> Pairs:
     return pairs
 
 
-def beauty(album: Album) -> Concept:
-    with open(album.folder / "labels.csv", encoding="utf-8") as file:
-        rows = {row["path"]: row for row in csv.DictReader(file)}
-    vectors = album.source.snapshot.vectors("photo")
-    paths = np.array(album.catalog.paths)[vectors.owners]
-    labels, split = (np.array([rows[path][column] for path in paths]) for column in ("label", "split"))
-    return Concept(vectors.matrix, labels.astype(float), split, paths, [])
+def beauty(folder: Path) -> Concept:
+    with open(folder / "labels.csv", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    paths, labels, split = (np.array([row[column] for row in rows]) for column in ("path", "label", "split"))
+    vectors = embedded([folder / path for path in paths])
+    return Concept(vectors, labels.astype(float), split, paths, [])
 
 
 def print_orders(words: Words, concepts: dict[str, Concept], pairs: Pairs, split: str) -> None:
-    populations = {name: Population.of(one.vectors[one.split == "train"]) for name, one in concepts.items()}
-    other, bare = words.encoder.multilingual.embed_text, replace(OTHER_LANGUAGES, ends=("{}",))
+    other = words.encoder.multilingual.embed_text
+
+    def unmeasured(embed_text: EmbedText, templates: Templates) -> Callable[[str, str], Prompt]:
+        return lambda *pair: Prompt(*pair, prompt_direction(embed_text, *pair, templates))
+
     methods = {
-        "CLIP's tower": lambda *pair: prompt_direction(words.embed_text, *pair),
-        "Multilingual, no templates": lambda *pair: prompt_direction(other, *pair, bare),
-        "Multilingual, English's templates": lambda *pair: prompt_direction(other, *pair),
-        "rankviz": lambda *pair: words.prompt(*pair).ends,
+        "CLIP's tower": unmeasured(words.embed_text, ENGLISH),
+        "Multilingual, English's templates": unmeasured(other, ENGLISH),
+        "rankviz": words.prompt,
     }
 
-    def score(name: str, ends: np.ndarray) -> float:
-        concept, given = concepts[name], Observations(prompts=[ends], vocabulary=words.vocabulary)
-        rows = concept.split == split
-        return srcc(concept.vectors[rows] @ fit(given, populations[name]).direction, concept.labels[rows])
+    @functools.cache
+    def population(name: str, blocks: Blocks) -> Population:
+        return Population.of(with_blocks(concepts[name].vectors[concepts[name].split == "train"], blocks))
+
+    def score(name: str, prompt: Prompt) -> float:
+        concept, evidence = concepts[name], Evidence(prompts=(prompt,))
+        blocks, rows = USUAL_BLOCKS | evidence.blocks, concept.split == split
+        album = population(name, blocks)
+        direction = fit(evidence.observations(words.vocabulary, "", blocks, album.mean), album).direction
+        return srcc(concept.vectors[rows] @ direction, concept.labels[rows])
 
     print("| Text | " + " | ".join(pairs) + " | Mean without en |\n" + "|---" * (len(pairs) + 2) + "|")
-    for method, embed in methods.items():
+    for method, read in methods.items():
         scores = np.array(
             [
-                [np.mean([score(name, embed(*pair)) for pair in wordings[name]]) for name in concepts]
+                [np.mean([score(name, read(*pair)) for pair in wordings[name]]) for name in concepts]
                 for wordings in pairs.values()
             ]
         )
@@ -120,14 +131,14 @@ def main() -> None:
     parser.add_argument("beauty", type=Path, metavar="BEAUTY_ALBUM")
     parser.add_argument("--tuning", action="store_true")
     options = parser.parse_args()
-    album, pairs = Album.open(options.beauty), read_pairs(options.tuning)
+    words, pairs = Words(load_encoder(), Workspace.default().store), read_pairs(options.tuning)
     concepts = {
         "age": load(options.folder, "utkface", []),
-        "sharpness": load(options.folder, "live-challenge", []),
-        "beauty": beauty(album),
+        "sharpness": load(options.folder, "live-challenge", [], frozenset(COLUMNS)),
+        "beauty": beauty(options.beauty),
         "crowd": load(options.folder, "shanghaitech-b", []),
     }
-    print_orders(album.fitter.words, concepts, pairs, "train" if options.tuning else "test")
+    print_orders(words, concepts, pairs, "train" if options.tuning else "test")
     print_choices(pairs, options.tuning)
 
 

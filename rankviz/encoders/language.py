@@ -24,9 +24,12 @@ _TOO_RARE = 2.0  # to speak for another language
 _STRAY = 2.3  # below it, the English list holds mostly typos and other languages' words
 _UNUSUAL = 3.0  # wordfreq's small lists end here
 _EVERYDAY = 4.0
-_PARTICLE = 5.5  # no word counts for more: English nouns look like others' particles, as "pie" does
+_PARTICLE = (
+    5.5  # no word leads English by going higher: English nouns look like others' particles, as "pie" does
+)
 _HIGHEST, _BANDS_PER_STEP = 9, 100
 _LANGUAGES_OF_A_NAME = 5
+_GAP_OF_A_LOANWORD, _GAP_OF_A_NAME = 2.2, 3.0  # how much commoner it may be at home: "crème", "München"
 
 _WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]*")
 # One letter of an alphabet may be a symbol: "π", "Sony α7".
@@ -52,11 +55,19 @@ def is_english(*texts: str) -> bool:
         english = _frequencies(words, "en", "best")
     size = "best" if min(english.values()) < _STRAY else "small"  # the larger lists take a second
     others = {language: _frequencies(words, language, size) for language in _LEAD_NEEDED}
+    capitalised = _capitalised(typed)
     names = {
         word
-        for word in _capitalised(typed)
+        for word in capitalised
         if english[word] >= _STRAY
         and sum(other[word] >= _UNUSUAL for other in others.values()) >= _LANGUAGES_OF_A_NAME
+    }
+    words -= {
+        word
+        for word in words
+        if _is_borrowed(
+            word, english[word], max(other[word] for other in others.values()), word in capitalised
+        )
     }
     for language, needed in _LEAD_NEEDED.items():
         counted = words if language == "de" else words - names  # German nouns have capitals too: "Kinder"
@@ -65,9 +76,15 @@ def is_english(*texts: str) -> bool:
     return True
 
 
+def _is_borrowed(word: str, english: float, at_home: float, has_capital: bool) -> bool:
+    """English writes accents only on names and loanwords, and more often than foreign text strays into it."""
+    widest_gap = _GAP_OF_A_NAME if has_capital else _GAP_OF_A_LOANWORD
+    return not word.isascii() and english >= _TOO_RARE and at_home - english < widest_gap
+
+
 def _lead(other: float, english: float) -> float:
     """A word that clearly belongs to one side counts for 1 more."""
-    lead = min(other, _PARTICLE) - english
+    lead = min(other, max(english, _PARTICLE)) - english
     return lead + (english < _STRAY and lead >= 1.5) - (english >= _EVERYDAY and lead <= -1)
 
 

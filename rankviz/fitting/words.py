@@ -7,7 +7,7 @@ import numpy as np
 
 from rankviz.axes.evidence import Prompt, Start
 from rankviz.axes.measure_words import MeasureWords
-from rankviz.axes.presets import Preset
+from rankviz.axes.presets import PRESETS, Preset
 from rankviz.axes.prompts import ENGLISH, OTHER_LANGUAGES, Templates, prompt_direction, vocabulary_directions
 from rankviz.encoders import Encoder
 from rankviz.encoders.language import is_english
@@ -55,7 +55,11 @@ class Words:
             raise RankvizError(f"Both prompts say “{high}”. Describe the two ends differently.")
         words = self.in_language_of(low, high)
         ends = prompt_direction(words.embed_text, low, high, words._templates)
-        return Prompt(low, high, ends, self._measures.meant(low, high, ends) if self._measures else None)
+        measure = self._measures.meant(low, high, ends) if self._measures else None
+        if measure and words is not self:  # CLIP's own tower knows photographers' terms far better
+            name, sign = measure
+            ends = prompt_direction(self._embed_fixed_phrases, *PRESETS[name].prompts[0])[::sign]
+        return Prompt(low, high, ends, measure)
 
     def subject(self, text: str, within: str = "") -> Subject:
         """`within` is all that was typed, which tells the language better than a part of it."""

@@ -23,10 +23,12 @@ CHECKPOINT = SPECS["clip-vit-b32"].multilingual
 ENGLISH = """
 young / old; heaven / hell; blury / shrap; yong / old; crouded; no bokeh / bokeh; café; naïve / sophisticated
 José; Mehmet; Zoë; São Paulo; Paris / Berlin; photos of Ayşe; 😢 / 😀; 1950 / 2020; Sony α7; pie; cowboy hat
+München; München skyline; Düsseldorf; crème brûlée; crème brûlée dessert; Côte d'Azur; Tromsø aurora
 """
 OTHER_SCRIPTS = "молодой / старый; 年轻 / 年老; 若い / 年老いた; شاب / عجوز; 猫; young / 老; 고양이"
 LATIN_SCRIPT = """
 jung / alt; Jung / Alt; dunkel / hell; klein / groß; joven / viejo; genç / yaşlı; genc / yasli; GENÇ / YAŞLI
+niña; río; Kinder in München; München bei Nacht
 flou / net; Hund; Kinder; perro; abarrotado; kedi; genc\u0327 / yas\u0327lı
 """
 
@@ -88,6 +90,14 @@ def test_a_pair_sorts_faces_by_age_in_each_language(words, data):
     for pair in [*typed(OTHER_SCRIPTS)[:4], *typed("Jung / Alt; joven / viejo; genç / yaşlı")]:
         given = Observations(prompts=[words.prompt(*pair).ends], vocabulary=words.vocabulary)
         assert spearmanr(vectors @ fit(given, population).direction, ages).statistic > 0.4, pair
+
+
+def test_words_for_sharpness_mean_the_same_in_each_language(words):
+    german, spanish = words.prompt("unscharf", "scharf"), words.prompt("nítido", "borroso")
+    assert german.measure == spanish.swapped().measure == ("sharpness", 1)
+    np.testing.assert_allclose(german.ends, spanish.swapped().ends, atol=1e-5)
+    english = np.diff(words.prompt("blurry", "sharp").ends, axis=0)
+    assert unit(np.diff(german.ends, axis=0)) @ unit(english).T > 0.7
 
 
 def test_a_filter_finds_the_same_photos_in_each_language(sample, clip_workspace):
