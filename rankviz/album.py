@@ -9,13 +9,13 @@ from typing import Literal
 import numpy as np
 
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Evidence, FaceRule, View
+from rankviz.axes.evidence import Evidence, Example, FaceRule, View
 from rankviz.axes.features import USUAL_BLOCKS, embedding_of
 from rankviz.cluster import place_for
 from rankviz.encoders import DEFAULT_ENCODER, EncoderLike, load_encoder
 from rankviz.errors import RankvizError, again_after_repair, check_choice
 from rankviz.fitting.fitter import Fitter
-from rankviz.fitting.gathering import Gatherer, PhotoName
+from rankviz.fitting.gathering import MOST_FOCUSED, Gatherer, PhotoName
 from rankviz.fitting.known_axes import AxisName, KnownAxes
 from rankviz.fitting.labelling import LabelSource, OwnLabels, labels_in_files, read_labels
 from rankviz.fitting.refiner import Refiner
@@ -174,8 +174,8 @@ class Album:
             raise RankvizError(f"This axis cannot change its view whole. {left_out}")
         evidence = replace(
             before,
-            low=(*before.low, *(self.gatherer.example(photo, view) for photo in _several(low))),
-            high=(*before.high, *(self.gatherer.example(photo, view) for photo in _several(high))),
+            low=(*before.low, *self._examples(low, view)),
+            high=(*before.high, *self._examples(high, view)),
             prompts=(*before.prompts, *(self.fitter.words.prompt(*pair) for pair in texts)),
         )
         if labels is not None:
@@ -259,7 +259,7 @@ class Album:
         """
         if self.source.needs_scan:
             self.source.index("photo", Progress())
-        example = self.gatherer.example(photo, "photo")
+        example = self.gatherer.example(photo, with_focus=False)
         ranking = self.rank(AxisScorer(Axis(self.encoder.name, embedding_of(example.vector))), index=False)
         return list(islice((other for other in reversed(ranking) if other.id != example.id), max(count, 0)))
 
@@ -288,10 +288,16 @@ class Album:
         """What the words, photos and axes that a filter names stand for here."""
         return Meanings(
             subject=self.fitter.words.subject,
-            example=lambda photo: embedding_of(self.gatherer.example(photo, "photo").vector),
+            example=lambda photo: embedding_of(self.gatherer.example(photo, with_focus=False).vector),
             scorer=self._scorer,
             marks=self.workspace.marks.of,
         )
+
+    def _examples(self, photos: PhotoName | Sequence[PhotoName], view: View) -> list[Example]:
+        return [
+            self.gatherer.example(photo, view, with_focus=number < MOST_FOCUSED)
+            for number, photo in enumerate(_several(photos))
+        ]
 
     def _scorer(self, given: AxisName | Scorer | ScoreFunction) -> Scorer:
         if isinstance(given, str | os.PathLike | Axis):

@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 
 from rankviz.axes.estimator import Observations
-from rankviz.axes.features import MEASURES, NO_BLOCKS, Blocks, along, blocks_in, with_blocks
+from rankviz.axes.features import MEASURES, NO_BLOCKS, WIDE, Blocks, along, blocks_in, with_blocks
 from rankviz.axes.labels import LabelSummary
 from rankviz.axes.prior import Hint
-from rankviz.axes.suspicion import MEASURE_TRUST
+from rankviz.axes.suspicion import MEASURE_TRUST, ODDS, ODDS_BESIDE_WORDS, focus_is_suspect
 from rankviz.errors import RankvizError
 
 View = Literal["photo", "faces"]
@@ -169,12 +169,30 @@ class Evidence:
             for name, sign in measures
         ]
 
-    @property
+    @functools.cached_property
     def blocks(self) -> Blocks:
-        """Those that its finished directions cannot do without."""
+        """Those that its finished directions cannot do without, and sharpness if its photos point to it."""
         directed = (self.start, self.labels and self.labels.summary)
         directions = [part.direction for part in (*self.measured, *directed) if part]
+        if self._suspects_focus:
+            directions.append(along("sharpness"))
         return NO_BLOCKS.union(*map(blocks_in, directions))
+
+    @property
+    def _suspects_focus(self) -> bool:
+        if self.view != "photo" or {len(photo.vector) for photo in self.examples} != {WIDE}:
+            return False
+        ordered = [answer for answer in self.answers if not answer.same]
+        low, high, lower, higher = (
+            np.array([photo.vector for photo in photos])
+            for photos in (
+                self.low,
+                self.high,
+                [one.lower for one in ordered],
+                [one.higher for one in ordered],
+            )
+        )
+        return focus_is_suspect(low, high, lower, higher, ODDS_BESIDE_WORDS if self.named_ends else ODDS)
 
     @property
     def named_ends(self) -> dict[Source, Ends]:

@@ -1,5 +1,6 @@
 """Finds the photo that a person names, in the album or outside it, and its vector."""
 
+import functools
 import os
 from contextlib import suppress
 from dataclasses import replace
@@ -8,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from rankviz.axes.evidence import Example, Labels, View
-from rankviz.axes.features import COLUMNS, NO_BLOCKS, Blocks
+from rankviz.axes.features import COLUMNS, MEASURES, NO_BLOCKS, Blocks
 from rankviz.axes.labels import summarise_labels
 from rankviz.errors import RankvizError, again_after_repair, printable
+from rankviz.indexing.extractor import Task, run_extractors
+from rankviz.indexing.extractors.measures import Sharpness
 from rankviz.indexing.features import Features
 from rankviz.indexing.vectors import Vectors
 from rankviz.jobs import Progress
@@ -19,10 +22,11 @@ from rankviz.photos.finder import PathFinder
 from rankviz.ranking.snapshot import Snapshot
 from rankviz.ranking.source import Source
 from rankviz.store.catalog import Catalog
-from rankviz.store.index import Store
+from rankviz.store.index import Indexed, Store
 from rankviz.store.pictures import Pictures, is_id
 
 PhotoName = str | os.PathLike[str]
+MOST_FOCUSED = 16  # the photos at an end, and the answers, that are worth a decode each to find their focus
 
 
 def _named_exactly(catalog: Catalog, typed: str) -> int | None:
@@ -34,9 +38,15 @@ class Gatherer:
         """`store` takes the photos from outside the album. If `confined`, no typed path can name one."""
         self.source, self._store, self._confined = source, store, confined
         self._refitted: tuple[Labels, Vectors, Labels] | None = None
+        self._focus_of = functools.lru_cache(4 * MOST_FOCUSED)(self._measure_focus)
 
-    def example(self, photo: PhotoName, view: View = "photo", face: int | None = None) -> Example:
-        """`photo` is an id, a path in the album, or any other photo's path."""
+    def example(
+        self, photo: PhotoName, view: View = "photo", face: int | None = None, *, with_focus: bool = True
+    ) -> Example:
+        """`photo` is an id, a path in the album, or any other photo's path.
+
+        `with_focus` measures its sharpness if the index lacks it, so that evidence can point to that.
+        """
         catalog, features, place = self._embedded(photo, view)
         name = printable(os.path.basename(catalog.paths[place]))
         rows = np.flatnonzero(features.vectors.owners == place)
@@ -46,7 +56,16 @@ class Gatherer:
             raise RankvizError(f"{name} does not show that many faces.")
         face = face if view == "faces" else None
         vector = features.rows(rows, frozenset(COLUMNS))[face or 0].copy()
+        if with_focus and view == "photo" and features.is_wide and not vector[MEASURES["sharpness"]]:
+            with suppress(RankvizError):  # its drive is unplugged, and it serves as an example all the same
+                vector[MEASURES["sharpness"]] = self._focus_of(catalog.id_of(place))
         return Example(catalog.id_of(place), name, vector, face)
+
+    def _measure_focus(self, id: str) -> float:
+        """Apart from the index, which a job may be writing to. 0 stands for unknown."""
+        sharpness, (_, data) = Sharpness(), self.pictures(id).original(id)
+        [result] = run_extractors([sharpness], [Task(Indexed(), data, frozenset([sharpness.key]))])
+        return 0 if result.failure else np.frombuffer(result.outputs[sharpness.key].data, "<f4").item()
 
     def pictures(self, id: str) -> Pictures:
         """A visitor gets nothing from the owner's store but this album's photos."""

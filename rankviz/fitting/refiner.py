@@ -8,7 +8,8 @@ from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Answer, Evidence, Example, Placement
 from rankviz.errors import RankvizError
 from rankviz.fitting.fitter import Fitter
-from rankviz.fitting.gathering import Gatherer, PhotoName
+from rankviz.fitting.gathering import MOST_FOCUSED, Gatherer, PhotoName
+from rankviz.jobs import Progress
 from rankviz.ranking.ordering import RankedPhoto
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import AxisScorer
@@ -75,7 +76,8 @@ class Refiner:
         return self._refit(self.axis.evidence.with_answer(self.as_answer(lower, higher, same)))
 
     def as_answer(self, lower: PhotoName, higher: PhotoName, same: bool) -> Answer:
-        low, high = self._example(lower), self._example(higher)
+        with_focus = len(self.axis.evidence.answers) < MOST_FOCUSED
+        low, high = self._example(lower, with_focus), self._example(higher, with_focus)
         if low.key == high.key:
             raise RankvizError("Those are the same photo. Compare two different ones.")
         foreseen = None if same else bool(self.axis(low.vector) < self.axis(high.vector))
@@ -99,7 +101,7 @@ class Refiner:
     def as_placement(self, photo: PhotoName, percentile: float) -> Placement:
         if not 0 <= percentile <= 100:
             raise RankvizError("A percentile lies between 0 and 100.")
-        example = self._example(photo)
+        example = self._example(photo, with_focus=False)
         ranking, neighbours = self._whole_album(), []
         if self._among:  # the estimator knows only places in the whole album
             below = np.searchsorted(ranking.scores, self._among.at(percentile).score)
@@ -107,12 +109,15 @@ class Refiner:
         for place in (percentile - _NEIGHBOUR_GAP, percentile + _NEIGHBOUR_GAP):
             other = ranking.at(place)
             apart = 0 <= place <= 100 and other.id != example.id
-            neighbours.append(self._gatherer.example(other.id, self.axis.view, other.face) if apart else None)
+            neighbour = self._gatherer.example(other.id, self.axis.view, other.face, with_focus=False)
+            neighbours.append(neighbour if apart else None)
         return Placement(example, percentile, self._fitter.album_key, *neighbours)
 
     def look_at(self, ranking: Ranking, among: Ranking | None) -> None:
         """Asks about the photos of `ranking` from now on. `among` gives `place` its percentiles."""
-        self._ranking, self._among = ranking, among
+        # An answer can call for sharpness, which empties the ranking until some photos are measured.
+        if len(ranking) > 1 or self._gatherer.source.is_complete(*self.axis.need):
+            self._ranking, self._among = ranking, among
 
     def go_on_from(self, axis: Axis) -> Axis:
         """For an axis that was changed elsewhere. Photos that were offered stay so."""
@@ -128,12 +133,14 @@ class Refiner:
     def _whole_album(self) -> Ranking:
         return Ranking.of(self._gatherer.source.snapshot, AxisScorer(self.axis))
 
-    def _example(self, photo: PhotoName) -> Example:
+    def _example(self, photo: PhotoName, with_focus: bool) -> Example:
         """The face that the ranking shows for this photo."""
-        example = self._gatherer.example(photo, self.axis.view)
+        example = self._gatherer.example(photo, self.axis.view, with_focus=with_focus)
         if example.face is None or (position := self._ranking.position_of(example.id)) is None:
             return example
         return self._gatherer.example(example.id, "faces", self._ranking[position].face)
 
     def _refit(self, evidence: Evidence) -> Axis:
+        if evidence.blocks - self.axis.evidence.blocks:
+            self._gatherer.source.index(evidence.view, Progress(), evidence.blocks)
         return self.go_on_from(self._fitter.fit(evidence, like=self.axis))

@@ -11,7 +11,6 @@ from rankviz.axes.features import COLUMNS, NARROW, USUAL_BLOCKS
 from rankviz.axes.labels import srcc
 from rankviz.indexing import recipe
 from rankviz.indexing.extractors.embedding import Embedding
-from rankviz.indexing.extractors.measures import Sharpness
 from rankviz.photos.decode import decode
 
 
@@ -31,13 +30,15 @@ def follows_luma(ranking):
     return srcc(ranking.scores, luma)
 
 
-def test_brightness_is_reached_by_name_by_words_and_by_two_photos(exposures, clip_workspace, monkeypatch):
-    monkeypatch.setattr(Sharpness, "extract", lambda *_: pytest.fail("nothing asked for sharpness"))
+def test_brightness_is_reached_by_name_by_words_and_by_two_photos(exposures, clip_workspace):
     album = Album.open(exposures)
     by_name = album.rank("Brightness")
     assert follows_luma(by_name) > 0.99
     assert follows_luma(album.rank(album.axis(low_text="dim", high_text="well lit"))) > 0.99
     assert follows_luma(album.rank(album.axis(low_text="bright", high_text="dark"))) < -0.99
+    assert follows_luma(album.rank(album.axis(low="coffee-0.jpg", high="coffee-7.jpg"))) > 0.5
+    assert album.source.missing("photo", frozenset(["sharpness"])) == len(album)
+    # The brightest photo is also blurred, and the darkest is not.
     assert follows_luma(album.rank(album.axis(low=by_name.paths[0], high=by_name.paths[-1]))) > 0.9
     assert not album.axis(high_text="a dark mood").evidence.measured
 
@@ -74,7 +75,7 @@ def test_an_index_without_the_layers_sorts_at_once_and_gains_them_later(few_samp
     with monkeypatch.context() as patch:
         patch.setattr(Embedding, "extract", lambda *_: pytest.fail("embedded again"))
         album = Album.open(few_samples)
-        early = album.axis(low="chelsea-01.jpg", high="chelsea-02.jpg")
+        early = album.axis(low="chelsea-01.jpg", high="chelsea-11.jpg")
         order = album.rank(early).paths
         assert len(early.vector) == NARROW and len(album.rank("quality")) == len(album)
         assert len(album.rank("brightness", index=False)) == 0 < len(album.rank("brightness"))
