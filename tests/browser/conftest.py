@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from contextlib import closing
@@ -42,13 +43,19 @@ expect.set_options(timeout=20_000)
 SHOOTS = itertools.count()  # marks follow identical files, so each test needs photos of its own
 
 
+def free_port():
+    """The system's choice: servers that start together would each take the first free port from 7860."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
 class App:
     def __init__(self, home):
         self.home = home
 
     def start(self):
         self.process = subprocess.Popen(
-            [sys.executable, LAUNCHER, "--no-browser"],
+            [sys.executable, LAUNCHER, "--no-browser", "--port", str(free_port())],
             env=os.environ | {"RANKVIZ_HOME": str(self.home)},
             stdout=subprocess.PIPE,
             text=True,

@@ -13,7 +13,7 @@ from rankviz import Progress
 from rankviz.store.scratch import scratch_folders
 from rankviz.ui.server.space import write_space
 
-from .conftest import Screen
+from .conftest import Screen, free_port
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def space(cats, tmp_path, clip_workspace):
     python = os.environ.get("RANKVIZ_SPACE_PYTHON", sys.executable)  # one made from its requirements.txt
     options = {
         "cwd": tmp_path / "space",
-        "env": os.environ | variables,
+        "env": os.environ | variables | {"GRADIO_SERVER_PORT": str(free_port())},
         "stdout": subprocess.PIPE,
         "text": True,
     }
