@@ -142,7 +142,6 @@ function details({ plan, problems, problem_count }) {
 
 /** @param {State} state */
 function drawExport({ export: current }) {
-  const wasInside = $("#export-dialog").contains(document.activeElement);
   $("#export-form").hidden = Boolean(current);
   $("#export-result").hidden = !current;
   $("#export span").textContent = current?.running ? "Exporting…" : "Export";
@@ -162,13 +161,11 @@ function drawExport({ export: current }) {
     Object.assign($("#export-download"), { hidden: !download || fetched === token, href: url("exported", { token }), download: download ?? "" });
     if (download && awaited === token && fetched !== token) $("#export-download").click();
   }
-  if (wasInside && !(document.activeElement instanceof HTMLElement && document.activeElement.offsetParent)) $("#export-dialog").focus();
 }
 
 export function startExport() {
   $("#export").addEventListener("click", open);
   $("#selection-export").addEventListener("click", open);
-  $("#export-dialog").tabIndex = -1;
   field("first").addEventListener("input", () => (choseFirst = true));
   $("#export-form").addEventListener("input", drawForm);
   $("#export-form").addEventListener("submit", submit);

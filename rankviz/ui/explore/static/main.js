@@ -6,6 +6,7 @@ import { $$, equipDialog } from "../../static/dom.js";
 import { startDragging } from "./drag.js";
 import { startEnds } from "./ends.js";
 import { startExport } from "./export.js";
+import { keepFocus } from "../../static/focus.js";
 import { startGrid } from "./grid.js";
 import { startGridInput } from "./grid-input.js";
 import { startJob } from "./job.js";
@@ -28,6 +29,7 @@ import { startZoom } from "./zoom.js";
 export function start() {
   startPacing();
   startBack();
+  keepFocus();
   $$("dialog").forEach(equipDialog);
   startAlbums();
   startJob();

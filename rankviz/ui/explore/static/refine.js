@@ -22,14 +22,19 @@ async function send(action, body) {
 /** @type {Record<string, string>} */
 const COMPARATIVES = { old: "older", young: "younger", flawless: "the better photo", poor: "the worse photo", sharp: "sharper", bright: "brighter", later: "later", earlier: "earlier" };
 
+/**
+ * "More" suits a word, but not a phrase such as "a cheerful mood".
+ * @param {string} end
+ */
+const comparison = (end) => (/^(low|high)\b|\s/.test(end) ? `belongs nearer “${end}”` : `is ${COMPARATIVES[end] ?? `more “${end}”`}`);
+
 /** @param {string} choice */
 const answer = (choice) => () => send("answer", { choice });
 
 /** @param {State} state */
 function draw({ draft, refining, strip }) {
   if (!refining) return;
-  $("#refine-question").textContent =
-    /^(low|high)\b/.test(draft.high_name) || draft.high_name.includes(" + ") ? `Which of these two belongs nearer “${draft.high_name}”?` : `Which of these two is ${COMPARATIVES[draft.high_name] ?? `more “${draft.high_name}”`}?`;
+  $("#refine-question").textContent = `Which of these two ${comparison(draft.high_name)}?`;
   ["#refine-left img", "#refine-right img"].forEach((selector, side) => {
     const photo = refining.pair[side];
     Object.assign($(selector), { src: photo.face === null ? largeUrl(photo) : thumbnailUrl(photo), alt: photo.name });
@@ -63,7 +68,6 @@ export function startRefine() {
     ArrowDown: once(onClick("#refine-same", answer("same"))),
     ArrowUp: once(onClick("#refine-skip", answer("skip"))),
     z: onClick("#refine-undo", () => {
-      dialog.focus();
       if (state.refining?.can_undo) send("take_back_answer");
       else toast("There is no answer to take back.");
     }),

@@ -39,19 +39,10 @@ export const axisChangedInViewer = () => state.draft.step > axisStepOnOpening;
 const placeInStack = () => stack.findIndex(({ file }) => file === shown.file);
 
 /**
- * The focus must not be lost with a button that is about to go, or the keys stop working.
- * @param {string} selector
- */
-function rescueFocus(selector) {
-  if (document.activeElement?.closest(selector)) $("#viewer").focus();
-}
-
-/**
  * @param {string} selector
  * @param {boolean} needed
  */
 function offer(selector, needed) {
-  if (!needed) rescueFocus(selector);
   $(selector).classList.toggle("vacant", !needed);
 }
 
@@ -82,7 +73,6 @@ async function drawSimilar(photo) {
   if ($("#similar").hidden) return;
   const others = await ask(`similar/${photo.id}`);
   if (!others || shown !== photo) return;
-  rescueFocus("#similar");
   $("#similar").replaceChildren(
     ...others.map((other) =>
       el("button", { title: other.name, onclick: () => inTurn(() => follow(other)) }, el("img", { src: thumbnailUrl({ id: other.id }), alt: other.name })),
@@ -94,7 +84,6 @@ function drawMarks() {
   if (!$("#viewer").open) return;
   $("#viewer-keep").setAttribute("aria-pressed", markOf(shown) > 0);
   $("#viewer-reject").setAttribute("aria-pressed", markOf(shown) < 0);
-  if (!canUndoMark()) rescueFocus("#viewer-undo");
   $("#viewer-undo").disabled = !canUndoMark();
   const thumbs = $$("#stack button");
   stack.forEach((photo, at) => {
@@ -117,7 +106,6 @@ function drawPlace() {
 /** @param {Photo[]} photos */
 function setStack(photos) {
   stack = photos;
-  rescueFocus("#stack");
   $("#stack").hidden = !stack.length;
   $("#stack").replaceChildren(
     ...stack.map((photo) =>
@@ -217,7 +205,6 @@ function show(photo) {
   shown = photo;
   cursor = photo.position ?? cursor;
   if (photo.position !== null) prepare(photo.position + 1);
-  rescueFocus("#viewer-faces");
   drawFaces(photo);
   if (!photo.gone) drawSimilar(photo);
   return loadStack();
