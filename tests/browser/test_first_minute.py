@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from functools import partial
 
 from playwright.sync_api import expect
 
@@ -45,6 +46,19 @@ def test_a_preset_with_nothing_to_work_on_says_so(screen):
     screen.strip()
 
 
+def test_examples_without_a_face_are_not_called_an_album_without_one(screen, sample):
+    page = screen.page
+    open_sample(screen)
+    screen.do("clear", page.locator("#clear").click)
+    for end, name in (("low", "coffee"), ("high", "rocket")):
+        screen.do("example", partial(screen.drop, f".end.{end}", sample / f"{name}-01.jpg"))
+    screen.do("set_view", page.locator("[data-view=faces]").click)
+    screen.wait_for_work()
+    expect(page.locator("#hint")).to_contain_text("No face was found in your examples")
+    expect(page.locator(".middle .arrow small")).to_be_hidden()
+    screen.do("clear", page.locator("#clear").click)
+
+
 def test_photos_just_beyond_the_cut_can_be_taken_in(screen):
     page = screen.page
     open_sample(screen)
@@ -61,6 +75,13 @@ def test_photos_just_beyond_the_cut_can_be_taken_in(screen):
     screen.do("narrow", page.locator("#take-in").click)
     expect(page.locator("#narrow-count")).to_have_text(f"{passing + 1 + near} of 160 photos")
 
+    screen.do("use_preset", page.locator("#presets").get_by_text("Warmth").click)
+    page.set_viewport_size({"width": 390, "height": 844})
+    screen.visit()
+    expect(page.locator("#near-photos img").last).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    expect(page.locator("#presets [aria-pressed=true]")).to_be_in_viewport(ratio=0.95)
+    page.click("#narrow")
     screen.type("[name=text]", "a cat")
     expect(page.locator("#narrow-count")).to_have_text("20 of 160 photos")
     expect(page.locator("[name=strictness]")).to_have_value("50")

@@ -22,6 +22,9 @@ function drawPresets({ presets, draft, encoder }) {
     const chip = Object.assign($("#presets").children[index], { title: about, disabled: !encoder.has_text });
     chip.setAttribute("aria-pressed", name === draft.preset);
   });
+  // On a phone the row scrolls sideways, and the preset in use may lie beyond its edge.
+  const [row, pressed] = [$("#presets"), $('#presets [aria-pressed="true"]')].map((node) => node?.getBoundingClientRect());
+  if (pressed) $("#presets").scrollLeft += Math.max(pressed.right - row.right, 0) + Math.min(pressed.left - row.left, 0);
 }
 
 /** @param {string} name */

@@ -25,7 +25,7 @@ const scrollGridTo = (offset) => window.scrollBy({ top: offset - scrolled(), beh
 /** @param {State} state */
 function whyEmpty({ job, narrowing }) {
   if (narrowing?.filtering) {
-    const remedy = narrowing.wanted.text || narrowing.wanted.like ? "Loosen the cut-off, or remove a filter." : "Remove one to see more.";
+    const remedy = narrowing.wanted.text ? "Try other words, or remove a filter." : "Remove one to see more.";
     return narrowing.problem ?? `No photo passes these filters${job?.running ? " yet" : ""}. ${remedy}`;
   }
   return job?.running ? "Photos appear here as they are read. You can set up the two ends meanwhile." : (job?.error ?? "No photos to show here.");

@@ -15,8 +15,6 @@ let choices = { folders: [], dates: null, stars: [], rated_by_user: false, keywo
 let changes = {};
 let sending = false;
 const USUAL_STRICTNESS = 50;
-/** The strictness that took near misses in, which says nothing about other words. */
-let loosenedTo = NaN;
 
 /** @param {string} name */
 const field = (name) => /** @type {HTMLInputElement} */ ($(`#narrow-panel [name="${name}"]`));
@@ -29,8 +27,8 @@ const starsName = (count) => `${"★".repeat(count)}${count < 5 ? " or more" : "
  * @param {Partial<WantedFilter>} change
  */
 export async function narrow(change) {
-  const asksAnew = "text" in change || "like" in change;
-  if (asksAnew && state.narrowing?.wanted.strictness === loosenedTo) changes.strictness = USUAL_STRICTNESS;
+  // A cut-off that suited some words says nothing about others.
+  if ("text" in change || "like" in change) changes.strictness = USUAL_STRICTNESS;
   Object.assign(changes, change);
   if (sending) return;
   sending = true;
@@ -165,10 +163,7 @@ function drawCount({ narrowing, album, count }) {
 }
 
 /** @param {NearMiss} last */
-function takeIn({ strictness }) {
-  loosenedTo = strictness;
-  narrow({ strictness });
-}
+const takeIn = ({ strictness }) => narrow({ strictness });
 
 /** @param {State} state */
 function drawNearMisses({ narrowing }) {

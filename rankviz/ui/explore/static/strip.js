@@ -53,7 +53,7 @@ function drawStrip({ strip }) {
 }
 
 /** @param {State} state */
-function hintFor({ draft, job, encoder, narrowing, awaiting, lack }) {
+function hintFor({ draft, job, encoder, narrowing, awaiting, lack, count }) {
   if (awaiting.includes("prompts")) return "Waiting for the language model.";
   if (draft.problem) return draft.problem;
   if (draft.empty && !encoder.has_text) return "Give each end a photo, and your album lines up between them.";
@@ -61,7 +61,8 @@ function hintFor({ draft, job, encoder, narrowing, awaiting, lack }) {
   if (narrowing?.filtering && !narrowing.passing) return "No photo passes the filters below.";
   if (job?.running) return "The first photos will line up here in a moment.";
   if (lack) return lack;
-  return draft.view === "faces" ? "No faces were found. Switch to “Whole photo”." : "There are no photos to put in order.";
+  if (draft.view !== "faces") return "There are no photos to put in order.";
+  return count ? "No face was found in your examples. Add a photo with a face, or switch to “Whole photo”." : "No faces were found. Switch to “Whole photo”.";
 }
 
 /** @param {State} state */
@@ -107,6 +108,6 @@ export function startStrip() {
   $("#sort-anyway").addEventListener("click", () => act("sort_anyway"));
   $("#pin").addEventListener("click", () => act("pin"));
   watch((state) => state.strip, drawStrip);
-  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.awaiting, state.lack], drawNames);
+  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.awaiting, state.lack, state.count], drawNames);
   watch((state) => state.sheet, drawSheet);
 }
