@@ -13,6 +13,6 @@ def add_evaluate_tab() -> None:
     with gr.Tab("Evaluate"):
         gr.HTML(
             html_template=Path(__file__).with_name("evaluate.html").read_text(encoding="utf-8"),
-            js_on_load="import('/rv/evaluate/static/main.js').then((main) => main.start());",
+            js_on_load="import(location.origin + '/rv/evaluate/static/main.js').then((tab) => tab.start());",
             apply_default_css=False,
         )

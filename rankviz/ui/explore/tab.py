@@ -23,6 +23,7 @@ def add_explore_tab() -> None:
     with gr.Tab("Explore"):
         gr.HTML(
             html_template=_read("explore.html"),
-            js_on_load="import('/rv/explore/static/main.js').then((main) => main.start());",
+            # In full: Chromium may resolve a bare path against the port of an earlier visit.
+            js_on_load="import(location.origin + '/rv/explore/static/main.js').then((tab) => tab.start());",
             apply_default_css=False,
         )
