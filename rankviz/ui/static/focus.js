@@ -4,12 +4,17 @@
 /** @param {HTMLElement} node */
 const isUsable = (node) => node.checkVisibility({ visibilityProperty: true }) && !node.closest(":disabled, [inert]");
 
+/** @this {HTMLElement} */
+function release() {
+  if (document.activeElement !== this) this.removeAttribute("tabindex");
+}
+
 /** @param {HTMLElement} group */
 function hold(group) {
   if (!group.hasAttribute("tabindex")) {
     group.tabIndex = -1;
     // Only while it has the focus, or a click on its background would give it back.
-    group.onblur = () => document.activeElement === group || group.removeAttribute("tabindex");
+    group.addEventListener("blur", release);
   }
   group.focus({ preventScroll: true });
 }
