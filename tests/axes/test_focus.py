@@ -1,11 +1,14 @@
 """Example photos and answers reach sharpness, and only those that point to it have the album measured."""
 
+import threading
+
 import pytest
 from PIL import ImageFilter
 
 from rankviz import Album
 from rankviz.axes.features import MEASURES
 from rankviz.encoders import DEFAULT_ENCODER
+from rankviz.indexing.extractors.measures import Sharpness
 from rankviz.photos.decode import decode
 from tests.support.page import Page
 
@@ -96,6 +99,29 @@ def test_the_app_goes_on_asking_while_answers_turn_to_sharpness(album):
         page.do("answer", choice="left" if left > right else "right")
     page.settled()
     assert "sharpness" in page.session.axis.blocks
+    page.do("clear")
+    page.session.close()
+
+
+def test_the_measuring_ends_with_the_words_that_needed_it(album, monkeypatch):
+    begun, retyped, extract = threading.Event(), threading.Event(), Sharpness.extract
+
+    def held(self, photo):
+        begun.set()
+        retyped.wait(60)
+        return extract(self, photo)
+
+    monkeypatch.setattr(Sharpness, "extract", held)
+    page = Page(DEFAULT_ENCODER)
+    page.do("open", folder=str(album.folder))
+    page.do("clear")
+    page.settled()
+    page.do("set_words", low="blurry", high="")
+    assert begun.wait(60)
+    page.do("set_words", low="blurry memories", high="a happy face")
+    retyped.set()
+    assert page.settled()["job"] is None and len(page.photos()) == len(album)
+    assert page.session.album.source.missing("photo", SHARPNESS) > 0
     page.do("clear")
     page.session.close()
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from rankviz.album import Album
 from rankviz.axes.evidence import Need
+from rankviz.axes.features import USUAL_BLOCKS
 from rankviz.errors import EXPECTED, explain
 from rankviz.jobs import Job, Progress, Status
 from rankviz.ui.session.narrowing import Narrowing
@@ -49,6 +50,11 @@ class Indexing:
             return False
         starts_afresh = self._first is not None or self.job.progress.status.unit == "MB"
         return starts_afresh or time.monotonic() - self.began < _SECONDS_BETWEEN_SCANS
+
+    def measures_more_than(self, needs: list[Need]) -> bool:
+        """Whether the job was given a pass of its own, such as for sharpness, that none of these needs."""
+        wanted = USUAL_BLOCKS.union(*(blocks for _, blocks in needs))
+        return self.busy and not self.stopped and any(blocks - wanted for _, blocks in self.needs)
 
     def report(self) -> JobReport | None:
         """None once all is done."""

@@ -189,13 +189,12 @@ class Session:
 
     def index(self, *, scan: bool = False, first: Work | None = None, embed: bool = True) -> None:
         """Takes over from the running job. `first` is other long work, to be done before indexing goes on."""
-        needs: list[Need] = [
-            self.draft.need,
-            ("photo", NO_BLOCKS),
-            *(axis.need for axis in self.drafts.sheet),
-        ]
-        needs += [*self.narrowing.needs, *self.charted]
-        self.indexing.start(self.album, needs, self.narrowing, scan=scan, first=first, embed=embed)
+        self.indexing.start(self.album, self._needs, self.narrowing, scan=scan, first=first, embed=embed)
+
+    @property
+    def _needs(self) -> list[Need]:
+        pinned = (axis.need for axis in self.drafts.sheet)
+        return [self.draft.need, ("photo", NO_BLOCKS), *pinned, *self.narrowing.needs, *self.charted]
 
     def index_for(self, needs: list[Need]) -> None:
         """Starts on those of them that the last job was not given."""
@@ -235,6 +234,8 @@ class Session:
     def draft_changed(self) -> None:
         self.drafts.remember()
         need, album, self.notice = self.draft.need, self.opened, None
+        if album is not None and self.indexing.measures_more_than(self._needs):
+            self.index()
         if album is None or album.source.is_complete(*need):
             return
         # The usual blocks come with the embedding that the job is already making.
