@@ -116,10 +116,9 @@ def changes(page, count):
 def while_indexing(page):
     page.evaluate(STOPWATCH)
     times = []
-    for _ in range(9):
+    while len(times) < 9 and page.locator("#job").is_visible():
         times.append(timed(page, "use_preset", page.locator("#presets").get_by_text("quality").click))
         timed(page, "clear", lambda: page.click("#clear"))
-    assert page.locator("#job").is_visible()
     print(f"While indexing, a preset to the strip painted: {median(times)}")
 
 

@@ -89,6 +89,8 @@ def main(data, scratch, rclip, rounds):
             )
         side_by_side(title, contenders, rounds)
 
+    stored = sum(file.stat().st_size for file in home.glob("cache/index.db*"))
+    print(f"Index: {stored / 2000 / 1000:.0f} kB a small image")
     faces = run([*RANKVIZ, "rank", camera, "--axis", "age"], RANKVIZ_HOME=home)
     print(f"Faces of 400 camera JPEGs: {faces:.2f} s")
     print(f"First prompt: {rank(small, '--low-text', 'sad', '--high-text', 'happy', '--save', 'mood'):.2f} s")

@@ -200,7 +200,7 @@ class Evidence:
         ends: dict[Source, Ends] = {}
         if self.prompts:
             low, high = self.prompts[0].low, self.prompts[0].high
-            ends["words"] = low or f"less {high}", high or f"less {low}"
+            ends["words"] = low or _opposite(high), high or _opposite(low)
         if self.start:
             ends["start"] = self.start.ends or UNNAMED
         if self.labels:
@@ -319,6 +319,10 @@ class Evidence:
             places=np.array([placement.percentile / 100 for placement in placements]),
             vocabulary=None if vocabulary is None else with_blocks(vocabulary, blocks),
         )
+
+
+def _opposite(words: str) -> str:
+    return f"not {words}" if words.lower().startswith(("a ", "an ", "the ")) else f"less {words}"
 
 
 def swapped_ends(ends: Ends) -> Ends:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rankviz.axes.axis import unpack_array
 from rankviz.axes.estimator import Observations, fit
-from rankviz.axes.evidence import Start, View
+from rankviz.axes.evidence import Ends, Start, View
 from rankviz.axes.features import MEASURES
 from rankviz.axes.population import Population
 from rankviz.axes.suspicion import MEASURE_TRUST
@@ -31,6 +31,10 @@ class Preset:
     encoder: str | None = None  # the one that `vector` belongs to; any other is served by the prompts
     vector: np.ndarray | None = None
     narrow: np.ndarray | None = None  # stands in for a wide `vector` until the album has its blocks
+
+    @property
+    def ends(self) -> Ends:
+        return self.low_name, self.high_name
 
     @property
     def trust(self) -> float:

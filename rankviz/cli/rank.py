@@ -54,7 +54,7 @@ def rank(
     within: Annotated[
         tuple[str, float, float] | None, _option("Percentiles of another axis.", "AXIS LOW HIGH")
     ] = None,
-    stack: Annotated[bool, _option("Keep only the highest of each burst.", None, "--stack")] = False,
+    stack: Annotated[bool, _option("Keep only the best of each burst.", None, "--stack")] = False,
     # Pick
     between: Annotated[Range, _option("Take only these percentiles.", "LOW HIGH")] = (0, 100),
     top: Annotated[int | None, _option("Take only the highest N that are not rejected.", "N")] = None,
@@ -128,6 +128,8 @@ def rank(
     selection = ranking.select(between=between, top=top, spread=spread, paths=paths, best_first=best_first)
     for note in selection.notes():
         say(note)
+    if not len(ranking) and (only or only_like) and strictness > 0:
+        say(f"Nothing was found. A --strictness under {strictness:g} takes in the closest photos.")
     left_out = exports.write(selection)
     if not (exports.any and sys.stdout.isatty()):  # thousands of rows would bury what was written
         if isinstance(sys.stdout, io.TextIOWrapper):

@@ -28,7 +28,7 @@ def lack_of(axis: Axis, ranking: Ordering, words: Words) -> str:
     if axis.view == "photo" and (counted := _COUNTS.get(start.name)):
         rows = ranking.rows if axis.low_name == PRESETS[start.name].high_name else ranking.rows[::-1]
         fullest = rows[: max(len(rows) // 10, 3)]
-        if words.subject(counted).margins(ranking.vectors)[fullest].max() < 0:
+        if np.quantile(words.subject(counted).margins(ranking.vectors)[fullest], 0.75) < 0:
             return f"{name} counts {counted}, and found no groups of them in these photos."
     return ""
 

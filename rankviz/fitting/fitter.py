@@ -9,15 +9,18 @@ import xxhash
 from rankviz.axes import estimator
 from rankviz.axes.axis import Axis
 from rankviz.axes.estimator import Observations
-from rankviz.axes.evidence import Evidence, View
-from rankviz.axes.features import NO_BLOCKS, Blocks, embedding_of, with_blocks
+from rankviz.axes.evidence import Ends, Evidence, View, swapped_ends
+from rankviz.axes.features import MEASURES, NO_BLOCKS, Blocks, embedding_of, with_blocks
+from rankviz.axes.labels import srcc
 from rankviz.axes.naming import weigh
 from rankviz.axes.population import MOST_ROWS, Population
+from rankviz.axes.presets import PRESETS
 from rankviz.axes.prompts import name_axis
 from rankviz.fitting.words import Words
 from rankviz.indexing.vectors import Vectors
 from rankviz.ranking.source import Source
 
+_FOLLOWS = 0.85  # an SRCC
 _one_at_a_time = threading.Lock()  # BLAS uses every core, and crawls when several visitors compete
 
 
@@ -62,9 +65,21 @@ class Fitter:
         low, high = (
             np.stack([embedding_of(one.vector) for one in end]) for end in (evidence.low, evidence.high)
         )
-        return name_axis(
-            low, high, vocabulary, self._population(evidence.view, NO_BLOCKS, low.shape[1]), count
-        )
+        population = self._population(evidence.view, NO_BLOCKS, low.shape[1])
+        names = [*self._measure_followed(evidence), *name_axis(low, high, vocabulary, population, count)]
+        return list(dict.fromkeys(names))[:count]
+
+    def _measure_followed(self, evidence: Evidence) -> list[Ends]:
+        """The ends of the measure that the fitted order all but equals, if there is one."""
+        if not (blocks := self.blocks_for(evidence)):
+            return []
+        fitted = self.posterior(evidence, blocks)[1]
+        sample = fitted.population.sample
+        return [
+            PRESETS[name].ends if agreement > 0 else swapped_ends(PRESETS[name].ends)
+            for name, column in MEASURES.items()
+            if abs(agreement := srcc(sample @ fitted.direction, sample[:, column])) > _FOLLOWS
+        ]
 
     def _population(self, view: View, blocks: Blocks, dimension: int) -> Population:
         features = self._source.snapshot.features(view)

@@ -21,6 +21,7 @@ _AFTERWARDS = re.compile(
 )
 _NOBODY = re.compile(r"\b(?:nobody|no[ -]one)\b", re.I)
 _EITHER = re.compile(r",|\b(?:n?or|oder|ni|или)\b", re.I)
+_SAYS_PHOTOS = re.compile(r"\b(?:photo|picture|image)s\b", re.I)
 _FILLER = (
     r"(?:photos?|pictures?|images?|(?:any|every)thing|any|all|only"
     r"|but|and|with|of|that|which|is|are|do|does|in it)"
@@ -54,6 +55,8 @@ class FilterWords:
     @property
     def caption(self) -> str:
         wanted = f"Photos of {self.wanted}" if self.wanted else "Photos"
+        if _SAYS_PHOTOS.search(self.wanted):
+            wanted = f"Only {self.wanted}"
         return f"{wanted} without {' or '.join(self.unwanted)}" if self.unwanted else wanted
 
 

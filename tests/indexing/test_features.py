@@ -39,7 +39,9 @@ def test_brightness_is_reached_by_name_by_words_and_by_two_photos(exposures, cli
     assert follows_luma(album.rank(album.axis(low="coffee-0.jpg", high="coffee-7.jpg"))) > 0.5
     assert album.source.missing("photo", frozenset(["sharpness"])) == len(album)
     # The brightest photo is also blurred, and the darkest is not.
-    assert follows_luma(album.rank(album.axis(low=by_name.paths[0], high=by_name.paths[-1]))) > 0.9
+    shown = album.axis(low=by_name.paths[0], high=by_name.paths[-1])
+    assert follows_luma(album.rank(shown)) > 0.9
+    assert album.fitter.suggest_names(shown.evidence)[0] == ("dark", "bright")
     assert not album.axis(high_text="a dark mood").evidence.measured
 
 

@@ -133,6 +133,7 @@ class Narrowing:
             return []
         cut, catalog = self.filter.strictness, ranking.catalog
         near = np.flatnonzero((strictest < cut) & (strictest >= 0))
+        near = near[np.isin(near, ranking.vectors.owners)]  # on an axis of faces, only photos with one
         nearest = near[np.argsort(-strictest[near])[:_NEAR_MISSES]].tolist()
         return [NearMiss(catalog.id_of(at), catalog.paths[at], float(strictest[at])) for at in nearest]
 
