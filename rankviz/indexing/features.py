@@ -34,6 +34,9 @@ class Features:
         offered = USUAL_BLOCKS if self.is_wide else NO_BLOCKS
         return frozenset(block for block in offered if self._load(block).looked_at[embedded].all())
 
+    def only_rows(self, rows: np.ndarray) -> "Features":
+        return Features(self.vectors.only_rows(rows), self._load if self.is_wide else None)
+
     def having(self, blocks: Blocks) -> Vectors:
         """The embeddings of the photos that have these too."""
         return self.vectors.only(self._photos_having(blocks)) if blocks else self.vectors

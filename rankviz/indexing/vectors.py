@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,18 +32,26 @@ class Vectors:
     @functools.cached_property
     def first_rows(self) -> np.ndarray:
         """For each photo that has any."""
-        rows, firsts = np.zeros(len(self.looked_at), np.int64), np.flatnonzero(self.faces == 0)
-        rows[self.owners[firsts]] = firsts
+        rows = np.zeros(len(self.looked_at), np.int64)
+        rows[self.owners[self.firsts]] = self.firsts
         return rows
+
+    @functools.cached_property
+    def firsts(self) -> np.ndarray:
+        """The rows at which a photo begins."""
+        return np.flatnonzero(np.diff(self.owners, prepend=-1))
+
+    def only_rows(self, rows: np.ndarray) -> "Vectors":
+        """The faces keep their numbers."""
+        return Vectors(
+            self.matrix[rows], self.owners[rows], self.faces[rows], self.boxes[rows], self.looked_at
+        )
 
     def only(self, photos: np.ndarray) -> "Vectors":
         """`photos` says of each whether it stays."""
         if np.array_equal(photos, self.looked_at):
             return self
-        rows = photos[self.owners]
-        return Vectors(
-            self.matrix[rows], self.owners[rows], self.faces[rows], self.boxes[rows], photos.copy()
-        )
+        return replace(self.only_rows(photos[self.owners]), looked_at=photos.copy())
 
     def check_width(self, dimension: int) -> None:
         if dimension != self.matrix.shape[1]:

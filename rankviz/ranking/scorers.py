@@ -121,7 +121,7 @@ def _one_a_photo(catalog: Catalog, vectors: Vectors, values: np.ndarray, evidenc
     """Of a photo's faces, the one that counts."""
     if not vectors.boxes.shape[1]:
         return Scores(vectors, None, values)
-    firsts = np.flatnonzero(vectors.faces == 0)
+    firsts = vectors.firsts
     counts = np.diff(firsts, append=len(vectors))
     rows = firsts.copy()
     if evidence.face != "main":
@@ -129,6 +129,8 @@ def _one_a_photo(catalog: Catalog, vectors: Vectors, values: np.ndarray, evidenc
         winners = np.flatnonzero(values == np.repeat(best, counts))
         rows = winners[np.searchsorted(winners, firsts)]
     for id, face in evidence.chosen_faces.items():
-        chosen = (vectors.owners[firsts] == catalog.photo_with(bytes.fromhex(id))) & (face < counts)
-        rows[chosen] = firsts[chosen] + max(face, 0)
+        chosen = np.flatnonzero(
+            (vectors.owners == catalog.photo_with(bytes.fromhex(id))) & (vectors.faces == face)
+        )
+        rows[np.searchsorted(firsts, chosen, "right") - 1] = chosen
     return Scores(vectors, rows, values[rows])

@@ -39,6 +39,17 @@ class Snapshot:
         self.catalog, self.cut_offs = catalog, derived.cut_offs
         self.revision = revision  # a later snapshot of the album has a higher one
         self._load, self._derived = functools.cache(load), derived
+        self.is_one_person = False  # whether all its faces are one person's, at most one a photo
+
+    def only_faces(self, rows: np.ndarray, *, is_one_person: bool) -> "Snapshot":
+        """The same photos, as if they had no faces but these rising rows of `vectors("faces")`."""
+
+        def load(view: View) -> Features:
+            return self._load(view).only_rows(rows) if view == "faces" else self._load(view)
+
+        narrowed = Snapshot(self.catalog, self.revision, load, self._derived)
+        narrowed.is_one_person = is_one_person
+        return narrowed
 
     def vectors(self, view: View = "photo") -> Vectors:
         """The plain embeddings."""
