@@ -17,7 +17,7 @@ import exiv2
 
 from rankviz.jobs import Progress
 from rankviz.photos.files import list_folder
-from rankviz.photos.metadata import Metadata, _distinct, _first_time, read_metadata
+from rankviz.photos.metadata import Metadata, _distinct, _first_time, _upright, read_metadata
 from rankviz.photos.xmp import Properties, UnreadableXmp, read_properties, stars_of_percent
 
 ROUNDS = 5
@@ -60,7 +60,9 @@ def read_with_exiv2(data):
     windows = bytes(map(int, tag("Image.XPKeywords").split())).decode("utf-16-le", "ignore").split(";")
     keywords = _distinct((*xmp.keywords, *iptc.get("Keywords", ()), *windows))
     ours = bool(rating) and rating == xmp.our_rating
-    return Metadata(taken, rating or None, keywords, _distinct(xmp.people), ours)
+    turn = int(tag("Image.Orientation") or xmp.orientation or 1)
+    regions = _upright(xmp.regions, turn)
+    return Metadata(taken, rating or None, keywords, _distinct(xmp.people), ours, regions, turn)
 
 
 def microseconds(read, contents):

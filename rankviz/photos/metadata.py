@@ -11,8 +11,8 @@ from datetime import datetime
 import msgspec
 
 from rankviz.photos.containers import FileBytes, find_blocks
-from rankviz.photos.tiff import EXIF_DIRECTORY, Directory, Sliceable
-from rankviz.photos.xmp import Properties, UnreadableXmp, read_packet, read_properties, stars_of_percent
+from rankviz.photos.tiff import EXIF_DIRECTORY, ORIENTATION, Directory, Sliceable
+from rankviz.photos.xmp import Box, Properties, UnreadableXmp, read_packet, read_properties, stars_of_percent
 from rankviz.reading import plain_file
 
 _TAKEN, _TAKEN_FRACTION, _DIGITISED, _DIGITISED_FRACTION = 0x9003, 0x9291, 0x9004, 0x9292
@@ -33,6 +33,8 @@ class Metadata(msgspec.Struct, frozen=True):
     keywords: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
     rated_by_us: bool = False
+    regions: tuple[tuple[str, Box], ...] = ()  # named faces, in the upright photo
+    orientation: int = 1  # EXIF's, which a sidecar's regions need
 
 
 def read_metadata(data: Sliceable) -> Metadata:
@@ -52,9 +54,10 @@ def read_metadata(data: Sliceable) -> Metadata:
     rating = _windows_rating(exif) if xmp.rating is None else xmp.rating
     windows_keywords = exif.block(_WINDOWS_KEYWORDS).decode("utf-16-le", "ignore").split(";")
     keywords = _distinct((*xmp.keywords, *iptc.get(_IPTC_KEYWORD, ()), *windows_keywords))
-    return Metadata(
-        taken, rating or None, keywords, _distinct(xmp.people), bool(rating) and rating == xmp.our_rating
-    )
+    is_ours = bool(rating) and rating == xmp.our_rating
+    orientation = exif.number(ORIENTATION) or xmp.orientation or 1
+    regions = _upright(xmp.regions, orientation)
+    return Metadata(taken, rating or None, keywords, _distinct(xmp.people), is_ours, regions, orientation)
 
 
 def read_file_metadata(file: str) -> Metadata:
@@ -64,7 +67,7 @@ def read_file_metadata(file: str) -> Metadata:
 
 
 def with_sidecars(metadata: Metadata, files: Sequence[str]) -> Metadata:
-    """The newest sidecar's rating wins, also a 0 that takes the stars away. Tags are merged."""
+    """The newest sidecar's rating wins, also a 0 that takes the stars away, as do its regions. Tags merge."""
     found = []
     for file in files:
         with suppress(OSError, UnreadableXmp):
@@ -76,8 +79,24 @@ def with_sidecars(metadata: Metadata, files: Sequence[str]) -> Metadata:
             _distinct(metadata.keywords + xmp.keywords),
             _distinct(metadata.people + xmp.people),
             metadata.rated_by_us if xmp.rating is None else bool(xmp.rating) and xmp.rating == xmp.our_rating,
+            _upright(xmp.regions, metadata.orientation) or metadata.regions,
+            metadata.orientation,
         )
     return metadata
+
+
+def _upright(regions: Iterable[tuple[str, Box]], orientation: int) -> tuple[tuple[str, Box], ...]:
+    """Writers place a region in the stored pixels, before the orientation is applied."""
+    turned = []
+    for name, (left, top, right, bottom) in regions:
+        if orientation in (5, 6, 7, 8):
+            left, top, right, bottom = top, left, bottom, right
+        if orientation in (2, 3, 6, 7):
+            left, right = 1 - right, 1 - left
+        if orientation in (3, 4, 7, 8):
+            top, bottom = 1 - bottom, 1 - top
+        turned += [(tidy, (left, top, right, bottom)) for tidy in _distinct([name])]
+    return tuple(turned)
 
 
 def _first_time(*dates: str) -> float | None:

@@ -1,4 +1,4 @@
-"""Parse XMP safely, and read its rating, dates and tags."""
+"""Parse XMP safely, and read its rating, dates, tags and named faces."""
 
 import os
 import re
@@ -16,6 +16,9 @@ RDF, XMP = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://ns.adobe.com/x
 OURS = "urn:rankviz:xmp/1.0/"
 _MICROSOFT = "http://ns.microsoft.com/photo/1.0"
 _REGIONS = "{http://www.metadataworkinggroup.com/schemas/regions/}"
+_AREA, _DIMENSIONS = "{http://ns.adobe.com/xmp/sType/Area#}", f"{{{XMP}sType/Dimensions#}}"
+_WINDOWS_REGIONS = "{http://ns.microsoft.com/photo/1.2/t/RegionInfo#}"
+_WINDOWS_REGION = "{http://ns.microsoft.com/photo/1.2/t/Region#}"
 _DATES = (
     "{http://ns.adobe.com/exif/1.0/}DateTimeOriginal",
     "{http://ns.adobe.com/photoshop/1.0/}DateCreated",
@@ -30,6 +33,8 @@ _HIERARCHIES = {
 _PEOPLE_BRANCHES = {"people", "persons", "person", "personen", "personnes", "personas", "persone"}
 _WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
+Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the photo
+
 
 class UnreadableXmp(RankvizError):
     """The message is the reason, worded to follow the file's name."""
@@ -43,6 +48,8 @@ class Properties:
     people: tuple[str, ...] = ()
     our_rating: int | None = None  # the last that rankviz wrote here,
     users_rating: int | None = None  # and the user's own at that time
+    regions: tuple[tuple[str, Box], ...] = ()  # named faces, in the pixels as they are stored
+    orientation: int | None = None
 
 
 def read_packet(file: str) -> bytes:
@@ -89,7 +96,8 @@ def read_properties(packet: bytes) -> Properties:
         return [value for description in rdf for value in _values(description, name)]
 
     keywords = own("{http://purl.org/dc/elements/1.1/}subject")
-    people = [*own("{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage"), *_named_faces(rdf)]
+    faces = _named_faces(rdf)
+    people = own("{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage") + [name for name, _ in faces]
     for name, separator in _HIERARCHIES.items():
         for branch in (value.split(separator) for value in own(name)):
             if branch[0] != "darktable":  # its own bookkeeping, such as darktable|format|jpg
@@ -101,7 +109,10 @@ def read_properties(packet: bytes) -> Properties:
     )
     dates = tuple(date for name in _DATES for date in own(name))
     ours, users = (_rating(own(f"{{{OURS}}}{name}"), []) for name in ("WrittenRating", "UserRating"))
-    return Properties(rating, dates, tuple(keywords), tuple(people), ours, users)
+    regions = tuple((name, box) for name, box in faces if box)
+    turns = own("{http://ns.adobe.com/tiff/1.0/}Orientation")
+    orientation = next((int(turn) for turn in turns if re.fullmatch("[1-8]", turn)), None)
+    return Properties(rating, dates, tuple(keywords), tuple(people), ours, users, regions, orientation)
 
 
 def stars_of_percent(percent: float) -> int:
@@ -125,12 +136,46 @@ def _values(element: Element, name: str) -> Iterator[str]:
             yield from filter(None, map(str.strip, child.itertext()))
 
 
-def _named_faces(rdf: Element) -> Iterator[str]:
-    for regions in rdf.iter(_REGIONS + "RegionList"):
-        for region in regions.iterfind("*/*"):
-            for fields in (region, *region.findall(f"{{{RDF}}}Description")):
-                if next(_values(fields, _REGIONS + "Type"), "Face") == "Face":
-                    yield from _values(fields, _REGIONS + "Name")
-    for regions in rdf.iter("{http://ns.microsoft.com/photo/1.2/t/RegionInfo#}Regions"):
-        for fields in regions.iter():
-            yield from _values(fields, "{http://ns.microsoft.com/photo/1.2/t/Region#}PersonDisplayName")
+def _fields(structure: Element) -> dict[str, str]:
+    """Those of nested structures too. Each is an attribute or an element."""
+    fields: dict[str, str] = {}
+    for element in structure.iter():
+        for name, value in (*element.items(), (element.tag, element.text or "")):
+            fields.setdefault(name, value.strip())
+    return fields
+
+
+def _named_faces(rdf: Element) -> list[tuple[str, Box | None]]:
+    faces = []
+    for regions in rdf.iter(_REGIONS + "Regions"):
+        size = _fields(regions)
+        for region in map(_fields, regions.iterfind(f".//{_REGIONS}RegionList/*/*")):
+            if region.get(_REGIONS + "Type", "Face") == "Face":
+                faces.append((region.get(_REGIONS + "Name", ""), _box_round_centre(region, size)))
+    boxed = {name for name, box in faces if box}  # digiKam writes each face in both ways
+    for region in map(_fields, rdf.iterfind(f".//{_WINDOWS_REGIONS}Regions/*/*")):
+        if (name := region.get(_WINDOWS_REGION + "PersonDisplayName", "")) not in boxed:
+            faces.append((name, _box_from_corner(region.get(_WINDOWS_REGION + "Rectangle", ""))))
+    return [(name, box) for name, box in faces if name]
+
+
+def _box_round_centre(region: dict[str, str], size: dict[str, str]) -> Box | None:
+    with suppress(KeyError, ValueError, ZeroDivisionError):
+        x, y, width, height = (float(region[_AREA + field]) for field in "xywh")
+        if region.get(_AREA + "unit") == "pixel":
+            across, down = (float(size[_DIMENSIONS + field]) for field in "wh")
+            x, y, width, height = x / across, y / down, width / across, height / down
+        return _inside_photo(x - width / 2, y - height / 2, width, height)
+    return None
+
+
+def _box_from_corner(rectangle: str) -> Box | None:
+    with suppress(ValueError):
+        left, top, width, height = map(float, rectangle.split(","))
+        return _inside_photo(left, top, width, height)
+    return None
+
+
+def _inside_photo(left: float, top: float, width: float, height: float) -> Box | None:
+    box = max(left, 0.0), max(top, 0.0), min(left + width, 1.0), min(top + height, 1.0)
+    return box if box[0] < box[2] and box[1] < box[3] else None

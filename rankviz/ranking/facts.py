@@ -1,7 +1,7 @@
 """What an album's files say about themselves: dates, stars, keywords and people."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,6 +18,8 @@ class Facts:
     users_stars: np.ndarray  # without those that rankviz wrote, from which it could learn nothing
     keywords: dict[str, list[int]]  # the photos that have each
     people: dict[str, list[int]]
+    # For each name, its faces: the photo, and left, top, right and bottom as shares of it when upright.
+    regions: dict[str, list[tuple[int, tuple[float, float, float, float]]]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, catalog: Catalog) -> "Facts":
@@ -36,6 +38,8 @@ class Facts:
             for tags, photos_with in ((metadata.keywords, facts.keywords), (metadata.people, facts.people)):
                 for tag in tags:
                     photos_with.setdefault(tag, []).append(photo)
+            for name, box in metadata.regions:
+                facts.regions.setdefault(name, []).append((photo, box))
         return facts
 
     def tagged(self, tag: str, among: dict[str, list[int]]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The capture time, stars and tags inside a file."""
+"""The capture time, stars, tags and named faces inside a file."""
 
 import msgspec
 
@@ -8,6 +8,7 @@ from rankviz.store.index import METADATA, Output
 
 class MetadataReader(Extractor):
     name = METADATA
+    version = 2
 
     def extract(self, photo: Photo) -> Output:
         from rankviz.photos.metadata import read_metadata
