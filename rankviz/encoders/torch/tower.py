@@ -90,9 +90,10 @@ class TorchTower:
         return self.embed_with_layers(prepared)[0]
 
     def embed_with_layers(self, prepared: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        pixels = torch.from_numpy(np.stack(prepared))  # bytes cross to the GPU: a quarter of the traffic
-        if self._device.type == "cuda":
-            pixels = pixels.pin_memory()
+        # Bytes cross to the GPU: a quarter of the traffic. NumPy copies them, as torch would take every core.
+        shape, pinned = (len(prepared), *prepared[0].shape), self._device.type == "cuda"
+        pixels = torch.empty(shape, dtype=torch.uint8, pin_memory=pinned)
+        np.stack(prepared, out=pixels.numpy())
         with self._one_at_a_time, taking_turns():
             while True:
                 try:

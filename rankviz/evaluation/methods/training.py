@@ -58,7 +58,8 @@ def train(run: Training, seed: int, checkpoint: Path, progress: Progress) -> tup
     rates = [group["lr"] for group in run.optimiser.param_groups]
     state = load(checkpoint) or {"epoch": 0, "best_epoch": 0, "best_score": -math.inf, "best": None}
     for name in parts.keys() & state.keys():
-        parts[name].load_state_dict(state.pop(name))
+        if saved := state.pop(name):  # a scaler that was not in use saves nothing
+            parts[name].load_state_dict(saved)
     steps, saved_at = math.ceil(run.photos / run.batch), time.monotonic()
     progress.begin("Training", run.epochs * steps, "steps", state["epoch"] * steps)
     for epoch in range(state["epoch"], run.epochs):
