@@ -81,7 +81,7 @@ def time_indexing(what, folder, home, batch, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--checked", type=int, default=96, help="photos to check on; 0 checks nothing")
-    parser.add_argument("--camera", type=int, default=2000, help="12 MP JPEGs to time, 3 MB each")
+    parser.add_argument("--camera", type=int, default=1000, help="12 MP JPEGs to time, 3 MB each")
     parser.add_argument("--small", type=int, default=20_000, help="200 px JPEGs to time")
     parser.add_argument("--rounds", type=int, default=3)
     options, device = parser.parse_args(), device_in_use()

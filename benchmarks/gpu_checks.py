@@ -1,7 +1,6 @@
 """Everything that can run on a GPU, run there and on the CPU. benchmarks/gpu.py calls it."""
 
 import os
-import time
 from dataclasses import replace
 from unittest import mock
 
@@ -112,13 +111,8 @@ def compare(kind, count, scratch):
     files, labels, shared, failed = *labelled_photos(scratch / "checked", count), {}, []
     with mock.patch.dict(os.environ, RANKVIZ_DEVICE="cpu"):
         expected = {name: values for name, _, values in results("cpu", files, labels, scratch / "a", shared)}
-    started = time.perf_counter()
     for name, limit, values in results(kind, files, labels, scratch / "b", shared):
         agrees = (found := difference(values, expected[name])) <= limit  # which NaN is not
         failed += [] if agrees else [name]
-        print(
-            f"{'ok' if agrees else 'FAILED':6} {name:36} differs by {found:.1e}, of {limit} allowed",
-            time.perf_counter() - started,
-            flush=True,
-        )
+        print(f"{'ok' if agrees else 'FAILED':6} {name:36} differs by {found:.1e}, of {limit} allowed")
     return failed
