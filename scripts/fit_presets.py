@@ -69,9 +69,9 @@ def as_in_a_snapshot(file, random):
     return copy
 
 
-def fit_age(data):
-    """On the embedding alone: the middle layers add nothing to the order of faces by age."""
-    folder, random = data / "utkface", np.random.default_rng(0)
+def faces_of_known_age(data, random):
+    """Files, ages, and which are held out."""
+    folder = data / "utkface"
     train, test = (
         {row["file"] for row in csv.DictReader((folder / f"utk_{part}.csv").open())}
         for part in ("train", "test")
@@ -80,8 +80,14 @@ def fit_age(data):
     young_or_old = [file.name for file in files if file.name not in train | test]
     held_back = set(random.choice(young_or_old, len(young_or_old) // 5, replace=False))
     testing = np.array([file.name in test | held_back for file in files])
-    ages, vectors = np.array([int(file.name.split("_")[0]) for file in files]), embed(files)
-    small = embed([as_in_a_snapshot(file, random) for file in np.array(files)[~testing]], exact=False)
+    return np.array(files), np.array([int(file.name.split("_")[0]) for file in files]), testing
+
+
+def fit_age(data):
+    """On the embedding alone: the middle layers add nothing to the order of faces by age."""
+    files, ages, testing = faces_of_known_age(data, random := np.random.default_rng(0))
+    vectors = embed(files)
+    small = embed([as_in_a_snapshot(file, random) for file in files[~testing]], exact=False)
     # A year matters more to a child than to an adult.
     vector = ridge(np.vstack([vectors[~testing], small]), np.tile(np.sqrt(ages[~testing]), 2), 0.1)
     score, children = srcc(vectors[testing] @ vector, ages[testing]), testing & (ages < 21)

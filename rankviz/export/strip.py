@@ -26,6 +26,7 @@ class Strip:
     high_name: str
     tiles: Sequence[tuple[float, Image.Image]]  # percentile, photo
     scope: Scope = WHOLE_ALBUM
+    captions: Sequence[str] = ()  # none, or one a tile
 
     def image(self) -> Image.Image:
         return Sheet([self]).image()
@@ -111,7 +112,8 @@ def _draw_strip(sheet: Image.Image, strip: Strip, top: int, width: int) -> None:
         x = left + round(index * step)
         sheet.paste(ImageOps.fit(photo, (TILE, TILE), Image.Resampling.LANCZOS), (x, top + _HEADING))
         draw.line((x + TILE // 2, line - 7, x + TILE // 2, line + 7), INK, 3)
-        write(draw, (x + TILE // 2, line + 31), ordinal(round(percentile)), FAINT, 22, 0.5)
+        label = " · ".join([ordinal(round(percentile)), *strip.captions[index : index + 1]])
+        write(draw, (x + TILE // 2, line + 31), label, FAINT, 22, 0.5)
 
 
 def ordinal(number: int) -> str:

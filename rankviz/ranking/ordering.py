@@ -13,6 +13,7 @@ from rankviz.axes.order import STRIP_STOPS, evenly_spaced
 from rankviz.errors import RankvizError
 from rankviz.export.scope import Scope
 from rankviz.indexing.vectors import Vectors
+from rankviz.ranking.ages import Age, Ages
 from rankviz.ranking.scorers import Scorer
 from rankviz.store.catalog import Catalog
 from rankviz.store.marks import Marks
@@ -34,6 +35,7 @@ class RankedPhoto:
     percentile: float
     face: int | None = None  # the face that was scored,
     box: Box | None = None  # and its left, top, right and bottom as shares of the photo
+    age: Age | None = None  # of that face, on the age preset
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,7 @@ class Ordering:
     marked: Marks | None = None
     passing: np.ndarray | None = None  # which of the catalog's photos a filter let through
     stacks: Stacks | None = None
+    ages: Ages | None = None  # of `vectors`
 
     def __repr__(self) -> str:
         return f"<Ranking of {len(self):,} photos>"
@@ -98,6 +101,7 @@ class Ordering:
             percentile=float(self._percentile(position % len(self))),
             face=int(self.vectors.faces[row]) if box else None,
             box=tuple(box) or None,
+            age=self.ages[row] if self.ages else None,
         )
 
     def _percentile(self, position: int | np.ndarray) -> float | np.ndarray:
@@ -218,4 +222,5 @@ class Ordering:
         tile = Pictures(self.catalog.store).tile
         stops = self.stops(min(count, len(self)))
         tiles = [(percentile, tile(self[at].id, self[at].face, TILE)) for percentile, at in stops]
-        return Strip(*self.names, tiles, self.scope)
+        captions = [age.caption for _, at in stops if (age := self[at].age)]
+        return Strip(*self.names, tiles, self.scope, captions)

@@ -39,9 +39,10 @@ class Ranking(Ordering):
         owners = scored.vectors.owners if scored.rows is None else scored.vectors.owners[scored.rows]
         place_of = np.empty(len(catalog.paths), np.int32)
         place_of[owners] = np.arange(len(owners))
-        order = place_of[ascending(scored.values, owners)]
+        is_fine = scored.values.dtype == np.float64  # as dates that are a second apart need
+        order = np.lexsort((owners, scored.values)) if is_fine else place_of[ascending(scored.values, owners)]
         rows = order if scored.rows is None else scored.rows[order]
-        return cls(catalog, scored.vectors, scorer, rows, scored.values[order], marked)
+        return cls(catalog, scored.vectors, scorer, rows, scored.values[order], marked, ages=scored.ages)
 
     def select(
         self,

@@ -1,7 +1,7 @@
 """Whatever can put an album in order. To all that comes after, they are alike."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -11,6 +11,7 @@ from rankviz.axes.evidence import UNNAMED, Ends, Evidence, View
 from rankviz.axes.features import NO_BLOCKS, Blocks
 from rankviz.errors import RankvizError
 from rankviz.indexing.vectors import Vectors
+from rankviz.ranking.ages import Ages, with_ages
 from rankviz.ranking.snapshot import Snapshot
 from rankviz.store.catalog import Catalog
 
@@ -24,6 +25,7 @@ class Scores:
     vectors: Vectors  # the photos or faces that were looked at
     rows: np.ndarray | None  # which of them stands for each scored photo; None if each does
     values: np.ndarray
+    ages: Ages | None = None  # of all of `vectors`
 
 
 @runtime_checkable
@@ -75,7 +77,8 @@ class AxisScorer:
         values = (
             _applied(axis, vectors) if axis.head or not len(vectors) else features.times(axis.vector, vectors)
         )
-        return _one_a_photo(snapshot.catalog, vectors, values, axis.evidence)
+        values, ages = with_ages(axis, snapshot, vectors, values)
+        return replace(_one_a_photo(snapshot.catalog, vectors, values, axis.evidence), ages=ages)
 
 
 @dataclass(frozen=True)

@@ -145,6 +145,8 @@ class Selection:
             more["number"] = numbers
         if share := self.ranking.scope.share:
             more["among"] = [share.replace(",", "")] * len(self)
+        if ages := self.ranking.ages:
+            more |= ages.columns(self.ranking.unfolded.rows[self._numbered])
         write_order(stream, zip(ranks, self.paths, scores, percentiles, strict=True), {} if plain else more)
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:

@@ -1,5 +1,11 @@
 // Generated from explore/responses.py by `python -m tests.support.declarations`. Do not edit.
 
+interface AgeWords {
+  caption: string;
+  label: string;
+  text: string;
+}
+
 interface Album {
   name: string;
   path: string;
@@ -199,6 +205,7 @@ interface Photo {
   position: number | null;
   percentile: number | null;
   estimate: number | null;
+  age?: AgeWords;
   stack?: number;
 }
 
@@ -217,6 +224,7 @@ interface PlacedPhoto {
   position: number;
   percentile: number | null;
   estimate: number | null;
+  age?: AgeWords;
   stack?: number;
 }
 

@@ -14,6 +14,14 @@ from rankviz.ui.session.narrowing import WantedFilter
 # Photos
 
 
+class AgeWords(Struct):
+    """Ever longer: for the strip, for a tile, and in full."""
+
+    caption: str
+    label: str
+    text: str
+
+
 class Photo(Struct):
     """`id` names its content, and `file` its file. `stack` is how many frames its stack holds."""
 
@@ -24,6 +32,7 @@ class Photo(Struct):
     position: int | None
     percentile: float | None
     estimate: float | None
+    age: AgeWords | UnsetType = UNSET
     stack: int | UnsetType = UNSET
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from msgspec import UNSET
 from msgspec.structs import astuple, replace
 
 from rankviz.axes.axis import Axis
@@ -114,6 +115,7 @@ def photo(ranked: RankedPhoto, *, scored: bool = True, head: Head | None = None)
         position=None,
         percentile=ranked.percentile if scored else None,
         estimate=head.sign * ranked.score if head and scored else None,
+        age=responses.AgeWords(age.caption, age.label, str(age)) if (age := ranked.age) else UNSET,
     )
 
 

@@ -18,9 +18,15 @@ const picture = (photo) => el("img", { src: thumbnailUrl(photo), alt: photo.name
 /** @param {number} step */
 const label = (step) => el("span", {}, ordinal(PERCENTILES[step]));
 
+/** @param {Photo} photo */
+function estimated(photo) {
+  const text = photo.estimate === null ? photo.age?.caption : estimate(photo.estimate);
+  return text ? [el("span", { className: "estimate" }, text)] : [];
+}
+
 /** @param {Photo[]} photos */
 export const plainStops = (photos) =>
-  photos.map((photo, step) => el("div", { className: "stop" }, picture(photo), label(step)));
+  photos.map((photo, step) => el("div", { className: "stop" }, picture(photo), label(step), ...estimated(photo)));
 
 /**
  * @param {PlacedPhoto} photo
@@ -28,10 +34,9 @@ export const plainStops = (photos) =>
  */
 function liveStop(photo, step) {
   const onclick = () => showInOrder(photo.position);
-  const title = `${place(PERCENTILES[step])}. Click to see its neighbours.`;
+  const title = [photo.age?.text, `${place(PERCENTILES[step])}. Click to see its neighbours.`].filter(Boolean).join("\n");
   // Not a <button>, which Firefox will not drag.
-  const stop = el("div", { className: "stop button", role: "button", tabIndex: 0, title, onclick }, picture(photo), label(step));
-  if (photo.estimate !== null) stop.append(el("span", { className: "estimate" }, estimate(photo.estimate)));
+  const stop = el("div", { className: "stop button", role: "button", tabIndex: 0, title, onclick }, picture(photo), label(step), ...estimated(photo));
   stop.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();

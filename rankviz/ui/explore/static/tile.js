@@ -44,7 +44,7 @@ export function fillTile(tile, photo) {
   tile.classList.toggle("selected", selected.has(photo.file));
   const stack = (photo.stack ?? 1) > 1 ? String(photo.stack) : "";
   const percentile = isRanked() ? photo.percentile : null;
-  const about = [photo.name, percentile !== null && place(percentile), stack && `stack of ${stack}`, markName(photo), selected.has(photo.file) && "selected"];
+  const about = [photo.name, photo.age?.text, percentile !== null && place(percentile), stack && `stack of ${stack}`, markName(photo), selected.has(photo.file) && "selected"];
   tile.setAttribute("aria-label", about.filter(Boolean).join(", "));
   if (tile.photo === photo) return;
   tile.photo = photo;
@@ -53,6 +53,6 @@ export function fillTile(tile, photo) {
   if (image.getAttribute("src") !== source) image.src = source;
   image.hidden = false;
   tile.title = photo.name;
-  badge.textContent = percentile === null ? "" : ordinal(percentile);
+  badge.textContent = photo.age?.label ?? (percentile === null ? "" : ordinal(percentile));
   within(tile, ".stack").textContent = stack;
 }

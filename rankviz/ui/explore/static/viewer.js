@@ -50,6 +50,7 @@ function drawCaption() {
   const parts = shown.position === null ? [] : [`${number(shown.position + 1)} of ${number(total())}`];
   if (shown.percentile !== null) parts.unshift(place(shown.percentile));
   if (shown.estimate !== null) parts.unshift(`The model estimates ${state.draft.unit} ${estimate(shown.estimate)}`);
+  if (shown.age) parts.unshift(shown.age.text);
   if (stack.length) parts.push(`frame ${placeInStack() + 1} of ${stack.length}`);
   $("#viewer-name").textContent = $("#viewer-image").alt = shown.name;
   $("#viewer-place").textContent = shown.gone ? GONE : parts.join(" · ");
