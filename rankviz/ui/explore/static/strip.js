@@ -20,7 +20,8 @@ const label = (step) => el("span", {}, ordinal(PERCENTILES[step]));
 
 /** @param {Photo} photo */
 function estimated(photo) {
-  const text = photo.estimate === null ? photo.age?.caption : estimate(photo.estimate);
+  // On a phone there is no room for the word.
+  const text = photo.estimate === null ? photo.age?.caption.replace("about ", "≈") : estimate(photo.estimate);
   return text ? [el("span", { className: "estimate" }, text)] : [];
 }
 
