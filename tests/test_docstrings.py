@@ -23,7 +23,7 @@ DOCUMENTED = {
     Axis: "save load",
     Ranking: "at select against strip to_csv",
     Refiner: "answer place",
-    Selection: "to_csv to_folder to_zip to_contact_sheet to_sweep plan_sidecars write_sidecars",
+    Selection: "to_csv to_folder to_zip to_contact_sheet to_sweep to_film plan_sidecars write_sidecars",
     Strip: "save",
     Workspace: "at",
 }

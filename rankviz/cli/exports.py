@@ -14,10 +14,17 @@ from rankviz.cli.terminal import check_output, progress_on_stderr, say
 from rankviz.errors import RankvizError
 
 if TYPE_CHECKING:
+    from rankviz.export.film.plan import Film
     from rankviz.export.shot import Outcome
     from rankviz.ranking.selection import Selection
 
-_WRITTEN = {"contact_sheet": "thumbnails", "sweep": "frames", "copies": "copies", "zip": "copies"}
+_WRITTEN = {
+    "contact_sheet": "thumbnails",
+    "sweep": "frames",
+    "film": "photos into the film",
+    "copies": "copies",
+    "zip": "copies",
+}
 _ACTIONS = {
     "create": "new",
     "update": "changed",
@@ -40,10 +47,12 @@ class Exports:
     yes: bool
     star_cuts: tuple[float, ...] | None
     replace_ratings: bool
+    film: Path | None
+    film_plan: Film
 
     @property
     def _files(self) -> list[Path]:
-        return list(filter(None, (self.strip, self.csv, self.zip, self.contact_sheet, self.sweep)))
+        return list(filter(None, (self.strip, self.csv, self.zip, self.contact_sheet, self.sweep, self.film)))
 
     @property
     def any(self) -> bool:
@@ -59,6 +68,14 @@ class Exports:
             from rankviz.export.strip import picture_format
 
             picture_format(file.suffix)
+        if self.film:
+            from rankviz.export.film.plan import check_format
+
+            check_format(self.film.suffix)
+
+    def notes(self, selection: Selection) -> list[str]:
+        only_film = self.film and len(self._files) == 1 and not (self.copies or self.xmp)
+        return selection.notes("film" if only_film else "")
 
     def write(self, selection: Selection) -> int:
         """Does all that it can, and returns how many files were left out."""
@@ -69,7 +86,9 @@ class Exports:
         with progress_on_stderr() as progress:
             for kind in get_args(ExportKind):
                 if path := getattr(self, kind):
-                    outcome = selection.export(kind, path, embedded, self.replace_ratings, progress)
+                    outcome = selection.export(
+                        kind, path, embedded, self.replace_ratings, progress, film=self.film_plan
+                    )
                     left_out += _report(outcome, _WRITTEN[kind]) if kind in _WRITTEN else 0
         return left_out + (self._sidecars(selection, cuts) if self.xmp else 0)
 

@@ -60,6 +60,7 @@ def rank(
     top: Annotated[int | None, _option("Take only the highest N that are not rejected.", "N")] = None,
     spread: Annotated[int | None, _option("Take N evenly spaced photos.", "N")] = None,
     pick: Annotated[list[str] | None, _option("Take this photo.", "PHOTO")] = None,
+    no_face: Annotated[bool, _option("Take the photos with no face instead.", None, "--no-face")] = False,
     best_first: Annotated[bool, _option("List and number from the highest.", None, "--best-first")] = False,
     # Take away
     strip: Annotated[Path | None, _option("Write the strip as PNG or PDF.", "FILE")] = None,
@@ -68,6 +69,9 @@ def rank(
     zip: Annotated[Path | None, _option("Write numbered copies as a zip.", "FILE")] = None,
     contact_sheet: Annotated[Path | None, _option("Write a contact sheet as PDF or PNG.", "FILE")] = None,
     sweep: Annotated[Path | None, _option("Write an animated GIF or WebP.", "FILE")] = None,
+    film: Annotated[Path | None, _option("Write an MP4 of the best photo of each step.", "FILE")] = None,
+    film_seconds: Annotated[float, _option("The film's length.", "N")] = 30,
+    film_caption: Annotated[Literal["age", "date"] | None, _option("Under each photo of the film.")] = None,
     stars: Annotated[bool, _option("Embed star ratings in the copies.", None, "--stars")] = False,
     xmp: Annotated[bool, _option("Preview star ratings as XMP sidecars.", None, "--xmp")] = False,
     yes: Annotated[bool, _option("Write the sidecars after the preview.", None, "--yes")] = False,
@@ -84,6 +88,7 @@ def rank(
 ) -> None:
     """Print the photos in order as CSV, lowest first. Evidence can be mixed and repeated."""
     from rankviz.album import Album
+    from rankviz.export.film.plan import Film
     from rankviz.fitting.applicability import lack_of
     from rankviz.ranking.filters import Filter
 
@@ -95,8 +100,9 @@ def rank(
         )
     album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, index=False)
     exports = Exports(
-        strip, csv, copies, zip, contact_sheet, sweep, stars, xmp, yes, star_cuts, replace_ratings
-    )
+        strip, csv, copies, zip, contact_sheet, sweep, stars, xmp, yes, star_cuts, replace_ratings,
+        film, Film(film_seconds, film_caption),
+    )  # fmt: skip
     exports.check(overwrite)
     if save and save in album.workspace.axes and save != axis and not overwrite:
         raise RankvizError(f"An axis named “{save}” exists. Choose another name, or add --overwrite.")
@@ -123,10 +129,13 @@ def rank(
     if lack := lack_of(fitted, ranking, album.fitter.words):
         say(f"{lack} This order means little.")
     paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None
-    if paths and (unranked := sorted(set(paths) - set(ranking.unfolded.paths))):
-        raise RankvizError(f"Not ranked, for want of a face or by a filter: {some_of(unranked)}.")
-    selection = ranking.select(between=between, top=top, spread=spread, paths=paths, best_first=best_first)
-    for note in selection.notes():
+    selection = ranking.select(
+        between=between, top=top, spread=spread, paths=paths, best_first=best_first, faceless=no_face
+    )
+    if paths and (missing := sorted(set(paths) - set(selection.ranking.unfolded.paths))):
+        why = "Not among those with no face" if no_face else "Not ranked, for want of a face or by a filter"
+        raise RankvizError(f"{why}: {some_of(missing)}.")
+    for note in exports.notes(selection):
         say(note)
     if not len(ranking) and (only or only_like) and strictness > 0:
         say(f"Nothing was found. A --strictness under {strictness:g} takes in the closest photos.")

@@ -39,7 +39,7 @@ def write_contact_sheet(
             "Save it as a PDF, or choose fewer."
         )
     progress.begin("Drawing the contact sheet", len(shots), "photos")
-    outcome = Outcome()
+    outcome, footer = Outcome(), "" if shots[0].percentile is None else scope.footer
 
     def draw(part: Sequence[Shot], size: tuple[int, int], columns: int, note: str) -> Image.Image:
         page = Image.new("RGB", size, "white")
@@ -47,9 +47,7 @@ def write_contact_sheet(
         heading = shortened(printable(title), 36, right - _MARGIN - 280)
         write(pen, (_MARGIN, _MARGIN + 30), heading, INK, 36)
         write(pen, (right, _MARGIN + 30), note, FAINT, 22, 1)
-        write(
-            pen, (right, size[1] - 66), scope.footer, FAINT, size_to_fit(scope.footer, 20, right - _MARGIN), 1
-        )
+        write(pen, (right, size[1] - 66), footer, FAINT, size_to_fit(footer, 20, right - _MARGIN), 1)
         for index, shot in enumerate(part):
             row, column = divmod(index, columns)
             corner = _MARGIN + column * _CELL_WIDTH, _MARGIN + _HEADING + row * _CELL_HEIGHT
@@ -96,8 +94,9 @@ def _draw_cell(page: Image.Image, shot: Shot, left: int, top: int, outcome: Outc
     else:
         write(pen, (left + TILE // 2, top + TILE // 2 + 6), "Cannot be read", FAINT, 18, 0.5)
     write(pen, (left, top + TILE + 26), str(shot.number), INK, 22)
-    place = f"{ordinal(round(shot.percentile))} percentile"
-    write(pen, (left + TILE, top + TILE + 26), place, FAINT, 16, 1)
+    if shot.percentile is not None:
+        place = f"{ordinal(round(shot.percentile))} percentile"
+        write(pen, (left + TILE, top + TILE + 26), place, FAINT, 16, 1)
     write(pen, (left, top + TILE + 50), _fitting_name(shot.path), INK, 17)
 
 

@@ -15,7 +15,7 @@ class Shot:
     file: str  # absolute
     path: str  # from the album
     number: int  # in this export, from 1
-    percentile: float
+    percentile: float | None  # None for a photo that has no place in the order
     stars: int | None  # what to write: 1 to 5, -1 for rejected, None for nothing
     raw: str | None  # the RAW companion, absolute
     picture: Callable[[int], "Image.Image"]  # at about that short side: the scored face, or the photo

@@ -31,7 +31,7 @@ def write_sweep(
     format = format_of(destination, format, "gif")
     if format not in ("gif", "webp"):
         raise RankvizError("Save the sweep with a name that ends in .gif or .webp.")
-    rising = sorted(shots, key=lambda shot: shot.percentile)
+    rising = sorted(shots, key=lambda shot: shot.percentile or 0)
     count = min(len(rising), MOST_FRAMES)
     progress.begin("Drawing the sweep", count, "frames")
     outcome, frames = Outcome(), []
@@ -39,7 +39,7 @@ def write_sweep(
         for step in range(count):
             shot = rising[round(step * (len(rising) - 1) / max(count - 1, 1))]
             if picture := fitted_picture(shot, (_WIDTH, _HEIGHT), outcome):
-                frame = _frame(picture, shot.percentile, low_name, high_name, scope)
+                frame = _frame(picture, shot.percentile or 0, low_name, high_name, scope)
                 frames.append(_with_palette(frame) if format == "gif" else frame)
             progress.advance()
         if not frames:

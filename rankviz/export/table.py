@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterable, Mapping
 from typing import IO
 
+Place = tuple[int, float, float]  # rank, score and percentile
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -17,7 +18,7 @@ def cell_as_text(text: str) -> str:
 
 
 def write_order(
-    stream: IO[str], rows: Iterable[tuple[int, str, float, float]], more: Mapping[str, Iterable[object]]
+    stream: IO[str], rows: Iterable[tuple[str, Place | None]], more: Mapping[str, Iterable[object]]
 ) -> None:
     """Rows of rank, path, score and percentile, and then `more` columns by name."""
     plain = csv.writer(stream, lineterminator="\n")
@@ -25,6 +26,7 @@ def write_order(
     # The writer does not know that a carriage return would start a new row.
     quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
     plain.writerow(("rank", "path", "score", "percentile", *more))
-    for (rank, path, score, percentile), *cells in zip(rows, *more.values(), strict=True):
+    for (path, place), *cells in zip(rows, *more.values(), strict=True):
         writer = quoted if any(character in path for character in ";\t\r") else plain
-        writer.writerow((rank, path_as_text(path), f"{score:.7f}", f"{percentile:.3f}", *cells))
+        rank, *numbers = (place[0], f"{place[1]:.7f}", f"{place[2]:.3f}") if place else ("", "", "")
+        writer.writerow((rank, path_as_text(path), *numbers, *cells))

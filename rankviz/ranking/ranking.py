@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rankviz.axes.labels import srcc
 from rankviz.axes.order import ascending
 from rankviz.errors import RankvizError
+from rankviz.indexing.vectors import Vectors
 from rankviz.ranking.ordering import Ordering
-from rankviz.ranking.scorers import Scorer
+from rankviz.ranking.scorers import FileOrder, Scorer
 from rankviz.ranking.selection import Selection
 from rankviz.ranking.snapshot import Snapshot
 from rankviz.store.marks import Marks
@@ -52,6 +53,7 @@ class Ranking(Ordering):
         spread: int | None = None,
         paths: Collection[str | os.PathLike[str]] | str | None = None,
         best_first: bool = False,
+        faceless: bool = False,
     ) -> Selection:
         """Chooses photos to export. A stack gives its top photo and every kept one.
 
@@ -61,6 +63,7 @@ class Ranking(Ordering):
             spread: Of those, this many, evenly spaced, passing over rejected photos.
             paths: Only these photos, even if they lie under a stack.
             best_first: Exports number the photos from the highest.
+            faceless: Chooses among the photos with no face instead, by path. They have no scores.
 
         >>> ranking.select(between=(50, 100), spread=5).paths
         """
@@ -68,6 +71,12 @@ class Ranking(Ordering):
             raise RankvizError("A range of percentiles goes from 0 to 100, the lower one first.")
         if any(count is not None and count < 1 for count in (top, spread)):
             raise RankvizError("Choose at least one photo.")
+        if faceless:
+            listed = self._faceless_by_path().select(spread=spread, paths=paths, best_first=best_first)
+            listed = replace(listed, faceless=True)
+            if top or tuple(between) != (0, 100):
+                listed.need_places("the highest or a range")
+            return listed
         photos = self.unfolded.photos
         if paths is not None:
             given = list(map(self._photo_named, [paths] if isinstance(paths, str | os.PathLike) else paths))
@@ -77,6 +86,12 @@ class Ranking(Ordering):
         chosen = Selection(self, frames, best_first).within(*between)
         chosen = chosen.thinned(top, spread) if top or spread else chosen
         return chosen.with_frames_marked(1) if paths is None else chosen
+
+    def _faceless_by_path(self) -> "Ranking":
+        photos, rows = self.faceless_photos, np.arange(self.faceless_count)
+        nothing = np.empty((len(rows), 0), np.float32)
+        whole = Vectors(nothing, photos, 0 * rows, nothing, self.vectors.looked_at)
+        return Ranking(self.catalog, whole, FileOrder(title="No face"), rows, 0.0 * rows, self.marked)
 
     def _photo_named(self, path: str | os.PathLike[str]) -> int:
         typed = os.fspath(path).removeprefix(self.catalog.prefix).replace(os.sep, "/")

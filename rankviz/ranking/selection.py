@@ -14,6 +14,8 @@ import numpy as np
 
 from rankviz.axes.order import evenly_spaced
 from rankviz.errors import RankvizError, counted
+from rankviz.export.film.plan import USUAL_FILM, USUAL_SECONDS, Caption, Film
+from rankviz.export.scope import WHOLE_ALBUM, Scope
 from rankviz.export.shot import KEPT_STARS, Outcome, Shot
 from rankviz.export.table import write_order
 from rankviz.jobs import Progress
@@ -25,7 +27,7 @@ from rankviz.store.pictures import Pictures
 if TYPE_CHECKING:
     from rankviz.export.sidecars import Change
 
-ExportKind = Literal["strip", "csv", "contact_sheet", "sweep", "copies", "zip"]
+ExportKind = Literal["strip", "csv", "contact_sheet", "sweep", "film", "copies", "zip"]
 STAR_CUTS = (20.0, 50.0, 80.0, 95.0)  # the percentiles at which two, three, four and five stars begin
 
 
@@ -38,9 +40,18 @@ class Selection:
     best_first: bool = False
     passed_over: int | None = None  # how many rejected photos were left out; None if they are welcome
     added: int = 0  # marked photos that came along from under a stack
+    faceless: bool = False  # if so `ranking` only lists them by path, and they have no scores
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    @property
+    def scope(self) -> Scope:
+        return WHOLE_ALBUM if self.faceless else self.ranking.scope
+
+    def need_places(self, what: str) -> None:
+        if self.faceless:
+            raise RankvizError(f"Photos with no face have no place in the order, which is needed for {what}.")
 
     @functools.cached_property
     def _rising(self) -> tuple[np.ndarray, np.ndarray]:
@@ -97,11 +108,18 @@ class Selection:
         """A rejected photo needs its rating even where a stack hides it."""
         return self.with_frames_marked(-1) if self.passed_over is None else self
 
-    def notes(self) -> list[str]:
-        """What a user would not guess from the part that they asked for."""
+    def notes(self, kind: str = "") -> list[str]:
+        """What a user would not guess from the part that they asked for, in that kind of export."""
         rejected = int((self.marks() < 0).sum())
+        if kind == "film":  # it shows no percentiles, and no rejected photo
+            unindexed = self.scope.unindexed
+            left_out = [
+                rejected and f"Leaves out {counted(rejected, 'rejected photo')}.",
+                unindexed and f"Leaves out {counted(unindexed, 'photo')} not indexed yet.",
+            ]
+            return [str(note) for note in left_out if note]
         notes = [
-            self.ranking.scope.note,
+            self.scope.note,
             self.added and f"Adds {counted(self.added, 'marked photo')} from under a stack.",
             self.passed_over and f"Leaves out {counted(self.passed_over, 'rejected photo')}.",
             rejected and f"Includes {counted(rejected, 'rejected photo')}.",
@@ -110,6 +128,7 @@ class Selection:
 
     def stars(self, cuts: Sequence[float] = STAR_CUTS) -> list[int]:
         """By percentile. A photo marked as kept gets at least four, and a rejected one −1."""
+        self.need_places("star ratings")
         if len(cuts) != 4 or list(cuts) != sorted(cuts) or not 0 <= cuts[0] <= cuts[-1] <= 100:
             raise RankvizError("Give four rising percentiles at which 2, 3, 4 and 5 stars begin.")
         stars = 1 + np.searchsorted(cuts, self.ranking.percentiles[self.positions], side="right")
@@ -123,6 +142,7 @@ class Selection:
         catalog, pictures = self.ranking.catalog, Pictures(self.ranking.catalog.store)
         ratings: Sequence[int | None] = self.stars(stars) if stars else [None] * len(self)
         percentiles, kept = self.ranking.percentiles[self.positions].tolist(), (self.marks() > 0).tolist()
+        percentiles = [None] * len(self) if self.faceless else percentiles
         shots = []
         for at, frame in enumerate(self._numbered.tolist()):
             photo = self.ranking.unfolded[frame]
@@ -141,13 +161,14 @@ class Selection:
         )
         ranks, scores, percentiles = (column.tolist() for column in columns)
         more: dict[str, Iterable[object]] = {}
-        if ranks != (numbers := list(range(1, len(self) + 1))):
+        places = [None] * len(self) if self.faceless else zip(ranks, scores, percentiles, strict=True)
+        if ranks != (numbers := list(range(1, len(self) + 1))) or self.faceless:
             more["number"] = numbers
-        if share := self.ranking.scope.share:
+        if share := self.scope.share:
             more["among"] = [share.replace(",", "")] * len(self)
         if ages := self.ranking.ages:
             more |= ages.columns(self.ranking.unfolded.rows[self._numbered])
-        write_order(stream, zip(ranks, self.paths, scores, percentiles, strict=True), {} if plain else more)
+        write_order(stream, zip(self.paths, places, strict=True), {} if plain else more)
 
     def to_csv(self, file: str | os.PathLike[str]) -> None:
         """Writes the chosen photos' rank, path, score and percentile.
@@ -203,9 +224,7 @@ class Selection:
         """
         from rankviz.export.copies import write_zip
 
-        return write_zip(
-            self.shots(stars), stream, progress or Progress(), replace_ratings, self.ranking.scope
-        )
+        return write_zip(self.shots(stars), stream, progress or Progress(), replace_ratings, self.scope)
 
     def to_contact_sheet(
         self, file: Destination, format: str | None = None, progress: Progress | None = None, title: str = ""
@@ -224,9 +243,7 @@ class Selection:
 
         name, low, high = self.ranking.names
         title = title or name or f"{low} → {high}"
-        return write_contact_sheet(
-            self.shots(), title, file, format, progress or Progress(), self.ranking.scope
-        )
+        return write_contact_sheet(self.shots(), title, file, format, progress or Progress(), self.scope)
 
     def to_sweep(
         self, file: Destination, format: str | None = None, progress: Progress | None = None
@@ -241,8 +258,31 @@ class Selection:
         """
         from rankviz.export.sweep import write_sweep
 
+        self.need_places("a sweep")
         _, low, high = self.ranking.names
-        return write_sweep(self.shots(), low, high, file, format, progress or Progress(), self.ranking.scope)
+        return write_sweep(self.shots(), low, high, file, format, progress or Progress(), self.scope)
+
+    def to_film(
+        self,
+        file: Destination,
+        seconds: float = USUAL_SECONDS,
+        caption: Caption | None = None,
+        progress: Progress | None = None,
+    ) -> Outcome:
+        """Writes an MP4 from the low end to the high end, with the best photo of each step. Eyes are aligned.
+
+        Args:
+            file, progress: As for `to_contact_sheet`.
+            seconds: Its length. It shows at most one photo a second, and no rejected one.
+            caption: "age" or "date", under each photo that has one.
+
+        >>> ranking.select().to_film("film.mp4", seconds=3)
+        """
+        from rankviz.export.film.writer import write_film
+        from rankviz.ranking.filming import film_steps
+
+        steps = film_steps(self.ranking.unfolded, np.sort(self.frames), Film(seconds, caption))
+        return write_film(steps, seconds, self.ranking.catalog.store, file, progress or Progress())
 
     def export(
         self,
@@ -252,10 +292,12 @@ class Selection:
         replace_ratings: bool,
         progress: Progress,
         title: str = "",
+        film: Film = USUAL_FILM,
     ) -> Outcome:
         """Any export that makes one file or folder, for the command line and the app alike."""
         match kind:
             case "strip":
+                self.need_places("a strip")
                 self.ranking.strip().save(path)
             case "csv":
                 self.to_csv(path)
@@ -263,6 +305,8 @@ class Selection:
                 return self.to_contact_sheet(path, None, progress, title)
             case "sweep":
                 return self.to_sweep(path, None, progress)
+            case "film":
+                return self.to_film(path, film.seconds, film.caption, progress)
             case "copies":
                 return self.to_folder(path, stars, replace_ratings, progress)
             case "zip":

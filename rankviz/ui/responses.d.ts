@@ -104,6 +104,7 @@ interface ExportCount {
   notes: string[];
   faceless: number;
   star_cuts: number[];
+  has_ages: boolean;
 }
 
 interface Extra {

@@ -1,5 +1,6 @@
 import re
 import shutil
+import zipfile
 
 from PIL import Image
 from playwright.sync_api import expect
@@ -180,7 +181,15 @@ def test_dropped_photos_become_an_album_and_faces_are_set_apart(screen, sample, 
     expect(screen.at(0)).to_have_attribute("title", "rocket-01.jpg")
     screen.at(0).click(modifiers=["Control"])
     page.click("#selection-export")
+    expect(page.locator("#export-go")).to_have_text("Export 1 photo")
+    with page.expect_download() as download:
+        page.click("#export-go")
+    assert zipfile.ZipFile(download.value.path()).namelist() == ["001 rocket-01.jpg"]
+    page.click("#export-back")
+    screen.choose("#export-form [name=part]", "The whole order")
     expect(page.locator("#export-faceless")).to_contain_text("Leaves out 1 photo with no face")
+    screen.choose("#export-form [name=part]", "Photos with no face")
+    expect(page.locator("#export-go")).to_have_text("Export 1 photo")
 
 
 def test_a_phone_needs_no_sideways_scrolling(screen, cats):

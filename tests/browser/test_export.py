@@ -1,6 +1,7 @@
 import csv
 import zipfile
 
+import av
 from playwright.sync_api import expect
 
 
@@ -43,6 +44,25 @@ def test_the_highest_come_first_without_the_rejected_and_a_reload_forgets_the_re
     page.click("#export-go")
     expect(page.locator("#export-status")).to_have_text("Exported 20 photos.")
     assert len(list((tmp_path / "my best").glob("*.jpg"))) == 20
+
+
+def test_a_film_can_be_stopped_and_made_again(screen, cats):
+    page = screen.page
+    screen.open(cats[0])
+    screen.type_words("blurry", "sharp")
+    page.click("#export")
+    screen.choose("#export-form [name=format]", "Film (MP4)")
+    screen.choose("#export-form [name=caption]", "Date")
+    screen.type("#export-form [name=seconds]", "600")
+    page.click("#export-go")
+    expect(page.locator("#export-status")).to_contain_text("Making the film", timeout=30_000)
+    page.click("#export-stop")
+    expect(page.locator("#export-status")).to_have_text("Stopped.")
+    page.click("#export-back")
+    screen.type("#export-form [name=seconds]", "2")
+    expect(page.locator("#export-scope")).to_have_text("Shows up to 2 of 20 photos.")
+    assert av.open(downloaded(page, "#export-go").path()).duration == 2_000_000
+    expect(page.locator("#export-status")).to_contain_text("Made a film of")
 
 
 def test_a_refused_download_shows_the_reason_and_saves_nothing(screen, cats):

@@ -4,6 +4,7 @@ import io
 import threading
 import zipfile
 
+import av
 import pytest
 
 from rankviz.ranking.selection import STAR_CUTS, Selection
@@ -31,9 +32,7 @@ def test_kept_photos_are_exported_from_inside_a_stack(page):
     assert page.do("count_export", part={"kind": "kept"})["count"] == 2
 
 
-@pytest.mark.parametrize(
-    ("format", "start"), [("csv", b"rank"), ("zip", b"PK"), ("contact_sheet", b"%PDF"), ("sweep", b"GIF")]
-)
+@pytest.mark.parametrize(("format", "start"), [("csv", b"rank"), ("zip", b"PK"), ("contact_sheet", b"%PDF")])
 def test_a_download_is_sent_once_and_deleted(page, format, start):
     done = export(page, "export_download", part={"kind": "top", "count": 2}, format=format)
     data = page.get("exported", token=done["token"]).content
@@ -42,6 +41,17 @@ def test_a_download_is_sent_once_and_deleted(page, format, start):
         assert zipfile.ZipFile(io.BytesIO(data)).namelist() == ["001 160.jpg", "002 180.jpg"]
     assert not list((page.session.workspace.cache / "temporary").iterdir())
     assert page.get("exported", token=done["token"]).status_code == 400
+
+
+def test_a_film_is_a_download_of_the_chosen_length(page):
+    told = page.do("count_export", part={}, format="film", film={"seconds": 2})
+    assert told["notes"] == ["Shows up to 2 of 10 photos."]
+    done = export(page, "export_download", part={}, format="film", film={"seconds": 2})
+    assert done["download"].endswith(".mp4") and done["written"] == 2
+    assert av.open(io.BytesIO(page.get("exported", token=done["token"]).content)).duration == 2_000_000
+    assert not list((page.session.workspace.cache / "temporary").iterdir())
+    refused = page.post("export_download", part={}, format="film", film={"seconds": 601})
+    assert "from 2 to 600 seconds" in refused.json()["error"]
 
 
 def test_a_stopped_export_leaves_no_file(page, monkeypatch):

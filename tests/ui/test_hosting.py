@@ -1,5 +1,6 @@
 import gc
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -84,6 +85,22 @@ def test_what_a_visitor_adds_is_theirs_alone_and_expires(visitors, greys):
     visitors.expire(hosting.IDLE_SECONDS)
     assert not first.session.home.exists() and second.session.home.exists()
     assert first.get("poll").json()["saved"] == []
+
+
+def test_a_visitors_film_is_short_and_waits_its_turn(visitors):
+    first, second, done = Guest(visitors), Guest(visitors), threading.Event()
+
+    def film(guest, seconds):
+        return guest.do("export_download", part={}, format="film", film={"seconds": seconds}).json()
+
+    assert "at most 60 seconds" in film(first, 61)["error"]
+    first.session.exports.start("film", [], lambda *_: done.wait(10) and None)
+    assert "Another visitor's film" in film(second, 2)["error"]
+    done.set()
+    first.session.exports.current.job.wait()
+    film(second, 2)
+    second.session.exports.current.job.wait()
+    assert second.get("poll").json()["export"]["written"] == 2
 
 
 def test_the_owners_other_photos_are_out_of_reach(visitors, tmp_path, colours):

@@ -9,7 +9,8 @@ import numpy as np
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
 
-from rankviz.errors import RankvizError, printable
+from rankviz.errors import RankvizError, counted, printable
+from rankviz.export.film.plan import USUAL_FILM, Film
 from rankviz.export.shot import Outcome
 from rankviz.jobs import Progress
 from rankviz.photos.files import pasted_path
@@ -21,9 +22,9 @@ from rankviz.ui.session.exports import Export
 from rankviz.ui.session.session import Session
 
 Cuts = tuple[Percentile, Percentile, Percentile, Percentile]
-Download = Literal["csv", "zip", "contact_sheet", "sweep"]
+Download = Literal["csv", "zip", "contact_sheet", "film"]
 _WHY_NONE = {"kept": "None of the photos shown is marked as kept."}
-_SUFFIXES = {"csv": "csv", "zip": "zip", "contact_sheet": "pdf", "sweep": "gif"}
+_SUFFIXES = {"csv": "csv", "zip": "zip", "contact_sheet": "pdf", "film": "mp4"}
 
 
 class Part(msgspec.Struct, forbid_unknown_fields=True):
@@ -34,6 +35,7 @@ class Part(msgspec.Struct, forbid_unknown_fields=True):
     count: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] = 50
     files: tuple[FileKey, ...] = ()
     best_first: bool = False
+    faceless: bool = False
 
 
 def _picked(ranking: Ordering, part: Part) -> np.ndarray | None:
@@ -55,6 +57,7 @@ def _select(session: Session, part: Part) -> Selection:
         spread=part.count if part.kind == "spread" else None,
         paths=None if picked is None else [ranking.catalog.paths[photo] for photo in picked.tolist()],
         best_first=part.best_first,
+        faceless=part.faceless,
     )
     return selection.with_frames_marked(1)  # a selected tile stands for its stack
 
@@ -75,23 +78,28 @@ def _to_export(session: Session, part: Part, stars: Cuts | None) -> Selection:
 
 @endpoint("action", visitors=True)
 def count_export(
-    session: Session, part: Part, format: Download | Literal["copies", "sidecars"] = "zip"
+    session: Session,
+    part: Part,
+    format: Download | Literal["copies", "sidecars"] = "zip",
+    film: Film = USUAL_FILM,
 ) -> responses.ExportCount:
     """What that export would hold."""
-    from rankviz.export.sweep import MOST_FRAMES
-
     selection = _select(session, part)
     selection = selection.for_sidecars() if format == "sidecars" else selection
-    faceless = selection.ranking.faceless_photos
+    faceless = session.order.ranking.faceless_photos[: 0 if part.faceless or format == "film" else None]
     if (picked := _picked(selection.ranking, part)) is not None:
         faceless = np.intersect1d(faceless, picked)
+    notes = selection.notes(format)
+    if format == "film":
+        selection = selection.thinned(None, None)
+        if len(selection) > film.most_photos:
+            notes = [f"Shows up to {film.most_photos} of {counted(len(selection), 'photo')}.", *notes]
     return responses.ExportCount(
-        count=min(len(selection), MOST_FRAMES) if format == "sweep" else len(selection),
-        notes=selection.notes()
-        if len(selection)
-        else [_WHY_NONE.get(part.kind, "No photo is in this part.")],
+        count=len(selection),
+        notes=notes if len(selection) else [_WHY_NONE.get(part.kind, "No photo is in this part.")],
         faceless=len(faceless),
         star_cuts=STAR_CUTS,
+        has_ages=bool(selection.ranking.ages),
     )
 
 
@@ -102,19 +110,21 @@ def export_download(
     format: Download,
     stars: Cuts | None = None,
     replace_ratings: bool = False,
+    film: Film = USUAL_FILM,
 ) -> None:
     selection = _to_export(session, part, stars)
-    session.check_download(format, len(selection))
+    session.check_download(format, len(selection), film.seconds)
     title = session.axis.title if session.order.is_sorted else session.album.folder.name
+    title = selection.ranking.scorer.title if part.faceless else title
     stem = re.sub(r"\W+", " ", printable(title).replace("→", "to")).strip()[:80] or "photos"
-    if share := selection.ranking.scope.share:
+    if (share := selection.scope.share) and format != "film":
         stem += f" (among {share})"
 
     def work(export: Export, progress: Progress) -> Outcome:
         file = export.new_file(session.workspace.cache, f"{stem}.{_SUFFIXES[format]}")
-        return selection.export(format, file, stars, replace_ratings, progress, title)
+        return selection.export(format, file, stars, replace_ratings, progress, title, film)
 
-    session.exports.start(format, selection.notes(), work)
+    session.exports.start(format, selection.notes(format), work)
 
 
 @endpoint("query", visitors=True)

@@ -265,6 +265,7 @@ class ExportCount(Struct):
     notes: list[str]
     faceless: int
     star_cuts: tuple[float, ...]
+    has_ages: bool
 
 
 class SidecarChange(Struct):

@@ -40,6 +40,7 @@ MAX_DROPS = 50
 MAX_STORED_BYTES = 500_000_000
 MAX_CHANGES = 900  # a minute
 MAX_RESULTS = 30
+MAX_FILM_SECONDS = 60
 _EVICTABLE_SECONDS = 300
 _FAIR_SHARE = 10  # visitors from one network, such as a household's, who never make room while they work
 _NOTE = f"What you add is yours alone, and is deleted an hour after you leave. Up to {MAX_UPLOADS} photos."
@@ -84,6 +85,7 @@ class VisitorBench(Bench):
 class Visitor(Session):
     def __init__(self, visitors: "Visitors", home: Path, network: str) -> None:
         self._shared, self.home, self.network = visitors.shared, home, network
+        self._present = visitors.present
         workspace = Workspace(home / "data", home / "cache", prepared=self._shared.workspace.cache)
         for database in (workspace.database, workspace.store.database):
             database.query("PRAGMA journal_mode = MEMORY")  # one open file, not three; none outlasts a kill
@@ -107,11 +109,16 @@ class Visitor(Session):
             fitter = Fitter(source, fitter.words)
         return Album(source, fitter, self.workspace, confined=True)
 
-    def check_download(self, format: str, photos: int) -> None:
+    def check_download(self, format: str, photos: int, seconds: float) -> None:
         if format == "zip" and self.on_shared_album:  # originals hold locations and more
             raise RankvizError("The shared album's files cannot be downloaded.")
         if format == "contact_sheet" and photos > MAX_UPLOADS:
             raise RankvizError(f"Here, a contact sheet holds at most {MAX_UPLOADS} photos.")
+        if format == "film" and seconds > MAX_FILM_SECONDS:
+            raise RankvizError(f"Here, a film lasts at most {MAX_FILM_SECONDS} seconds.")
+        others = [visitor for visitor in list(self._present.values()) if visitor is not self]
+        if format == "film" and any(visitor.exports.is_making("film") for visitor in others):
+            raise RankvizError("Another visitor's film is being made. Try again in a minute.")
 
     def check_room(self, size: int = 0) -> None:
         # In this order: an upload that finishes in between counts twice, rather than not at all.

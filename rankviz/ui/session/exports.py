@@ -66,6 +66,10 @@ class Exports:
     def running(self) -> bool:
         return bool(self.current and self.current.job.running)
 
+    def is_making(self, kind: str) -> bool:
+        export = self.current
+        return bool(export and export.kind == kind and export.job.running)
+
     def start(self, kind: str, notes: list[str], work: Callable[[Export, Progress], Outcome | None]) -> None:
         if self.running:
             raise RankvizError("An export is still running. Wait for it, or stop it.")

@@ -120,7 +120,7 @@ class Session:
     def encoder_named(self, name: str) -> Encoder:
         return self.usual_encoder if name == self.usual_encoder.name else load_encoder(name)
 
-    def check_download(self, format: str, photos: int) -> None:
+    def check_download(self, format: str, photos: int, seconds: float) -> None:
         """The owner may download anything."""
 
     # Albums and encoders

@@ -2,6 +2,7 @@
 
 import { $, $$, el } from "../../static/dom.js";
 import { startDownloads } from "../../static/download.js";
+import { group } from "./order.js";
 import { selected } from "./selection.js";
 import { act, send, state, url, watch } from "../../static/server.js";
 import { counted, describe, number } from "../../static/words.js";
@@ -12,7 +13,7 @@ const ABOUT = {
   zip: "Numbered copies of the originals.",
   copies: "Numbered copies of the originals, in a new or empty folder.",
   contact_sheet: "Pages of numbered thumbnails.",
-  sweep: "An animation from the low end to the high end, of up to 120 photos.",
+  film: "From the low end to the high end, with the best photo of each step. Faces keep their eyes in one place.",
   sidecars: "Star ratings in .xmp files beside the originals, for darktable and, with RAW files, Lightroom. You see the changes first.",
 };
 /** @type {Record<string, string>} */
@@ -39,11 +40,14 @@ const stars = (rating) => (!rating ? "unrated" : rating < 0 ? "rejected" : "★"
  */
 const valid = (name, otherwise) => (field(name).validity.valid ? field(name).valueAsNumber || otherwise : otherwise);
 
+const isFaceless = () => field("part").value === "faceless" || (field("part").value === "selection" && group === "faceless");
+const film = () => ({ seconds: valid("seconds", 30), caption: (!$("#export-caption").hidden && field("caption").value) || null });
+
 function part() {
-  const kind = field("part").value;
+  const kind = field("part").value.replace("faceless", "all");
   const between = [valid("from", 0), valid("to", 0)].sort((a, b) => a - b);
   const best_first = !$("#export-first").hidden && field("first").value === "highest";
-  return { kind, between, best_first, count: valid("count", 1), files: kind === "selection" ? [...selected.keys()] : [] };
+  return { kind, between, best_first, faceless: isFaceless(), count: valid("count", 1), files: kind === "selection" ? [...selected.keys()] : [] };
 }
 
 // A hidden field is also disabled, so that it cannot hold up the form.
@@ -57,26 +61,32 @@ function reveal(selector, shown) {
 }
 
 async function drawForm() {
+  const { hosted } = state;
+  const ranked = state.ranked && !isFaceless();
+  allow(field("format"), (format) => ({ zip: !hosted?.on_shared_album, copies: !hosted, sidecars: ranked && !hosted, film: ranked })[format] ?? true);
   const [kind, format] = [field("part").value, field("format").value];
-  const copying = state.ranked && ["zip", "copies"].includes(format);
+  const copying = ranked && ["zip", "copies"].includes(format);
   reveal("#export-between", kind === "range");
   reveal("#export-count", ["top", "spread"].includes(kind));
-  reveal("#export-first", state.ranked && !["sweep", "sidecars"].includes(format));
+  reveal("#export-first", ranked && !["film", "sidecars"].includes(format));
+  reveal("#export-seconds", format === "film");
+  reveal("#export-caption", format === "film");
   if (!choseFirst) field("first").value = kind === "top" ? "highest" : "lowest";
   reveal("#export-folder", format === "copies");
   reveal("#export-rate", copying);
   reveal("#export-stars", format === "sidecars" || (copying && field("rate").checked));
   $("#export-about").textContent = ABOUT[format];
   const turn = ++latest;
-  const answer = await send("count_export", { part: part(), format });
+  const answer = await send("count_export", { part: part(), format, film: film() });
   if (!answer || turn !== latest) return;
+  allow(field("caption"), (caption) => caption !== "age" || answer.has_ages);
   cuts().forEach((input, index) => {
     input.defaultValue = String(answer.star_cuts[index]);
   });
-  $("#export-go").textContent = `${format === "sidecars" ? "Preview for" : "Export"} ${counted(answer.count, "photo")}`;
+  $("#export-go").textContent = format === "film" ? "Make the film" : `${format === "sidecars" ? "Preview for" : "Export"} ${counted(answer.count, "photo")}`;
   $("#export-scope").textContent = answer.notes.join(" ");
   $("#export-faceless").textContent = answer.faceless
-    ? `Leaves out ${counted(answer.faceless, "photo")} with no face. To include them, sort by the whole photo.` : "";
+    ? `Leaves out ${counted(answer.faceless, "photo")} with no face. “Photos with no face” exports them.` : "";
   $("#export-go").disabled = !answer.count;
 }
 
@@ -94,9 +104,10 @@ async function open() {
   const isNews = running || token === unseen || (download && token !== fetched);
   if (token && !isNews) await act("dismiss_export");
   if (state.narrowing?.marks_pending) await act("apply_marks");
-  const { ranked, hosted } = state;
-  allow(field("part"), (kind) => ({ range: ranked, top: ranked, selection: selected.size > 0 })[kind] ?? true);
-  allow(field("format"), (format) => ({ zip: !hosted?.on_shared_album, copies: !hosted, sidecars: ranked && !hosted, sweep: ranked })[format] ?? true);
+  const { ranked, faceless } = state;
+  allow(field("part"), (kind) => ({ range: ranked, top: ranked, selection: selected.size > 0, faceless: faceless > 0 })[kind] ?? true);
+  if (group === "faceless") field("part").value = "faceless";
+  else if (field("part").value === "faceless") field("part").value = "all";
   if (selected.size) field("part").value = "selection";
   drawForm();
   $("#export-dialog").showModal();
@@ -113,7 +124,7 @@ async function submit(event) {
   }
   if (format === "sidecars") return act("plan_sidecars", body);
   if (format === "copies") return act("export_copies", { ...body, folder: field("folder").value });
-  awaited = (await act("export_download", { ...body, format }))?.export?.token;
+  awaited = (await act("export_download", { ...body, format, film: film() }))?.export?.token;
   drawExport(state);
 }
 
@@ -125,7 +136,8 @@ function summary({ kind, running, finished, error, status, written, plan, proble
     const counts = Object.entries(plan.counts).map(([action, count]) => `${number(count)} ${ACTIONS[action]}`);
     return `Nothing is written yet. Sidecars: ${counts.join(", ")}.`;
   }
-  const done = kind === "sidecars" ? `Wrote ${counted(written, "sidecar")}.` : `Exported ${counted(written, "photo")}.`;
+  const photos = counted(written, "photo");
+  const done = { sidecars: `Wrote ${counted(written, "sidecar")}.`, film: `Made a film of ${photos}.` }[kind] ?? `Exported ${photos}.`;
   return problem_count ? `${done} ${counted(problem_count, "problem")}:` : done;
 }
 
