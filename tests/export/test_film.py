@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageFilter, ImageOps
 
 from rankviz import Album, Progress, RankvizError
-from rankviz.export.film import framing
+from rankviz.export.film import framing, pose
 from rankviz.export.film.plan import steps_along
 from rankviz.export.film.pose import Pose
 from rankviz.jobs import Cancelled
@@ -135,8 +135,8 @@ def test_a_turned_photo_is_an_upright_rectangle_with_no_dark_corner(degrees, spa
 
 def test_black_wedges_in_a_photo_are_cut_off_but_a_black_scene_is_not():
     straightened = Image.new("RGB", (600, 600), "white").rotate(12, Image.Resampling.BICUBIC)
-    pose = Pose(300 + 250j + 110 * np.array([-0.5, 0.5, 0.5j, 1j, 1j]))
-    assert np.asarray(framing.frame_of(straightened, pose, 150, "")).min() > 150
+    face = Pose(300 + 250j + 110 * np.array([-0.5, 0.5, 0.5j, 1j, 1j]))
+    assert np.asarray(framing.frame_of(straightened, face, 150, "")).min() > 150
     studio = Image.new("RGB", (600, 600))
     for part in ((170, 50, 430, 400), (0, 400, 600, 600)):
         studio.paste("white", part)
@@ -182,6 +182,13 @@ def test_the_sharp_large_photo_stands_for_its_step(portraits, tmp_path, captions
     shutil.copy(portraits / "2.jpg", tmp_path / "step")
     Album.open(tmp_path / "step").rank("age").select().to_film(io.BytesIO(), 2, "date")
     assert captions == ["January 2002"]
+
+
+def test_a_face_whose_eyes_are_not_found_is_named(portraits, monkeypatch):
+    selection = Album.open(portraits).rank("age").select()
+    monkeypatch.setattr(pose, "find_faces", lambda *_: (np.empty((0, 4)), np.empty((0, 5, 2))))
+    with pytest.raises(RankvizError, match="2.jpg: its eyes could not be found"):
+        selection.to_film(io.BytesIO(), 2)
 
 
 def test_photos_with_no_face_are_exported_without_a_place(portraits, tmp_path, capsys):

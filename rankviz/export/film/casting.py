@@ -9,7 +9,7 @@ from PIL import Image
 
 from rankviz.errors import RankvizError
 from rankviz.export.film.framing import EYE_SPAN, HEIGHT, WIDTH, outline_of, share_in_frame
-from rankviz.export.film.pose import Pose, corners_of, find_pose
+from rankviz.export.film.pose import NoEyes, Pose, corners_of, find_pose
 from rankviz.export.shot import Outcome
 from rankviz.jobs import Progress, map_on_threads, usable_cores
 from rankviz.photos.decode import THUMBNAIL_SIDE, decode
@@ -68,14 +68,19 @@ def cast(
 
     def shortlist(step: int) -> tuple[int, list[Take]]:
         takes: list[Take] = []
+        unfit = {}
         for candidate in sorted(steps[step], key=promise, reverse=True):
             progress.check()
             try:
                 takes.append(_take(candidate, candidate.pixels(pictures), cache))
+            except NoEyes as error:
+                unfit[candidate.path] = str(error)
             except RankvizError as error:
                 outcome.problems[candidate.path] = str(error)
             if len(takes) == _SHORTLIST:
                 break
+        if not takes:  # else they only lost to a better photo
+            outcome.problems.update(unfit)
         return step, sorted(takes, key=lambda take: (take.candidate.kept, take.merit), reverse=True)
 
     progress.begin("Choosing the best photos", len(steps), "steps")

@@ -14,6 +14,10 @@ _LONGEST_FACE = 1.25  # from eyes to mouth, in distances between the eyes, when 
 _MIRRORED = [1, 0, 2, 4, 3]
 
 
+class NoEyes(RankvizError):
+    """The message is worded to follow the file's name."""
+
+
 @dataclass(frozen=True)
 class View:
     """A picture cut from a photo. Points are complex numbers, so that a product turns and scales."""
@@ -76,7 +80,7 @@ def find_pose(photo: Image.Image, box: tuple[float, ...], cache: Path) -> Pose:
     for view in (close_up, as_indexed):
         if (points := _points_near(middle, side / 3, photo, view, cache)) is not None:
             return Pose(points)
-    raise RankvizError("its eyes could not be found")
+    raise NoEyes("its eyes could not be found")
 
 
 def steadied(pose: Pose, photo: Image.Image, cache: Path) -> Pose:
