@@ -13,12 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageFilter, ImageOps
 
-from rankviz import Album, Progress, RankvizError
+from rankviz import Album, Progress, Ranking, RankvizError
 from rankviz.export.film import framing, pose
 from rankviz.export.film.plan import steps_along
 from rankviz.export.film.pose import Pose
 from rankviz.jobs import Cancelled
 from rankviz.photos.faces import find_faces
+from rankviz.ranking.scorers import AxisScorer
 from tests.support.cli import run
 from tests.support.photos import write_photo
 
@@ -182,6 +183,18 @@ def test_the_sharp_large_photo_stands_for_its_step(portraits, tmp_path, captions
     shutil.copy(portraits / "2.jpg", tmp_path / "step")
     Album.open(tmp_path / "step").rank("age").select().to_film(io.BytesIO(), 2, "date")
     assert captions == ["January 2002"]
+
+
+def test_one_persons_undated_photo_is_captioned_with_its_estimated_year(portraits, captions):
+    for age, year in ((2, 1932), (85, 2015)):
+        image = Image.open(file := portraits / f"{age}.jpg").copy()
+        write_photo(file, image=image, taken=datetime(year, 5, 1))
+    album = Album.open(portraits)
+    rows = album.rank("age").vectors.firsts
+    one = album.source.snapshot.only_faces(rows, is_one_person=True)
+    ranking = Ranking.of(one, AxisScorer(album.axis("age")))
+    ranking.select().to_film(io.BytesIO(), 3, "date")
+    assert captions == ["May 1932", f"About {ranking[1].age.year}", "May 2015"]
 
 
 def test_a_face_whose_eyes_are_not_found_is_named(portraits, monkeypatch):
