@@ -7,9 +7,10 @@ import numpy as np
 from PIL import Image
 
 from rankviz.errors import RankvizError
-from rankviz.photos.faces import SEARCH_SIDE, find_faces
+from rankviz.photos.faces import find_faces
 
 _CLOSE_UP = 192  # pixels on the side of a square that the detector is shown
+_WHOLE = 1000  # and on the short side of the whole photo, if it finds no face there
 _LONGEST_FACE = 1.25  # from eyes to mouth, in distances between the eyes, when it is seen from the front
 _MIRRORED = [1, 0, 2, 4, 3]
 
@@ -74,10 +75,10 @@ def find_pose(photo: Image.Image, box: tuple[float, ...], cache: Path) -> Pose:
     """Of the face in `box`, which is in shares of the photo."""
     left, top, right, bottom = np.array(box) * np.tile(photo.size, 2)
     middle, side = complex(left + right, top + bottom) / 2, max(right - left, bottom - top)
-    scale = min(photo.size) / SEARCH_SIDE
+    scale = min(photo.size) / _WHOLE
     close_up = View((_CLOSE_UP, _CLOSE_UP), middle - side * (1 + 1j), 2 * side / _CLOSE_UP)
-    as_indexed = View((round(photo.width / scale), round(photo.height / scale)), 0, scale)
-    for view in (close_up, as_indexed):
+    whole = View((round(photo.width / scale), round(photo.height / scale)), 0, scale)
+    for view in (close_up, whole):
         if (points := _points_near(middle, side / 3, photo, view, cache)) is not None:
             return Pose(points)
     raise NoEyes("its eyes could not be found")
