@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rankviz.evaluation.plan import Evaluation as Evaluation
     from rankviz.evaluation.plan import evaluate as evaluate
     from rankviz.jobs import Progress as Progress
+    from rankviz.ranking.filters import Face as Face
     from rankviz.ranking.filters import Filter as Filter
     from rankviz.ranking.ranking import Ranking as Ranking
     from rankviz.store.workspace import Workspace as Workspace
@@ -30,6 +31,7 @@ _MODULE_OF = {
     "Axis": "axes.axis",
     "Evaluation": "evaluation.plan",
     "evaluate": "evaluation.plan",
+    "Face": "ranking.filters",
     "Filter": "ranking.filters",
     "Progress": "jobs",
     "Ranking": "ranking.ranking",

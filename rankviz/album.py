@@ -22,6 +22,7 @@ from rankviz.fitting.refiner import Refiner
 from rankviz.fitting.views import in_view
 from rankviz.fitting.words import Words
 from rankviz.jobs import Progress
+from rankviz.people.people import People
 from rankviz.photos.files import as_folder
 from rankviz.ranking.filters import Filter, Meanings
 from rankviz.ranking.ordering import RankedPhoto
@@ -44,10 +45,11 @@ class Album:
     def __init__(
         self, source: Source, fitter: Fitter, workspace: Workspace, *, confined: bool = False
     ) -> None:
-        """Axes and marks are those of `workspace`. If `confined`, a path can name only the album's photos."""
+        """User data is that of `workspace`. If `confined`, a path can name only the album's photos."""
         self.source, self.fitter, self.workspace = source, fitter, workspace
         self.folder, self.encoder = source.folder, source.encoder
         self.gatherer = Gatherer(source, workspace.store, confined=confined)
+        self.people = People(self.gatherer, workspace.people)
         self.known_axes = KnownAxes(workspace.axes, source, fitter.words)
 
     @classmethod
@@ -218,10 +220,14 @@ class Album:
                     self.source.index(view, progress or Progress(), one.blocks)
             if stack or (only and (only.text or only.like)):
                 self.source.index("photo", progress or Progress())
+            if only and any(map(self.people.needs_faces, only.persons)):
+                self.source.index("faces", progress or Progress())
             if stack:
                 self.source.measure_stacks(progress or Progress())
         snapshot = self.source.snapshot
-        ranking = Ranking.of(snapshot, scorer, self.workspace.marks)
+        ranking = Ranking.of(
+            only.focused(snapshot, self.meanings) if only else snapshot, scorer, self.workspace.marks
+        )
         if only:
             ranking = ranking.narrowed(only.mask(snapshot, self.meanings, scorer.views[0]))
         if stack:
@@ -291,6 +297,7 @@ class Album:
             example=lambda photo: embedding_of(self.gatherer.example(photo, with_focus=False).vector),
             scorer=self._scorer,
             marks=self.workspace.marks.of,
+            person=self.people.presence,
         )
 
     def _examples(self, photos: PhotoName | Sequence[PhotoName], view: View) -> list[Example]:

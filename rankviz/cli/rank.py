@@ -1,7 +1,6 @@
 """The command that narrows, sorts and exports an album."""
 
 import gc
-import io
 import sys
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -11,7 +10,16 @@ import typer
 
 from rankviz.cli.albums import report_skipped
 from rankviz.cli.exports import Exports
-from rankviz.cli.terminal import EncoderName, Exact, Folder, Overwrite, Ray, progress_on_stderr, say
+from rankviz.cli.terminal import (
+    EncoderName,
+    Exact,
+    Folder,
+    Overwrite,
+    Ray,
+    progress_on_stderr,
+    say,
+    utf8_stdout,
+)
 from rankviz.errors import RankvizError, counted, some_of
 
 app = typer.Typer()
@@ -47,7 +55,8 @@ def rank(
     until: Annotated[str, _option("Taken in or before it.", "DATE")] = "",
     min_stars: Annotated[int, _option("Rated at least this.", "N")] = 0,
     keyword: Annotated[list[str] | None, _option("Tagged with this keyword.", "WORD")] = None,
-    person: Annotated[list[str] | None, _option("Tagged with this person.", "NAME")] = None,
+    person: Annotated[list[str] | None, _option("With this named person.", "NAME")] = None,
+    person_like: Annotated[list[str] | None, _option("With the person of this main face.", "PHOTO")] = None,
     mark: Annotated[
         Literal["kept", "rejected", "unmarked", "not-rejected"] | None, _option("As marked in the app.")
     ] = None,
@@ -111,6 +120,7 @@ def rank(
         tuple(keyword or ()), tuple(person or ()), mark,
         axis=within[0] if within else None,
         between=within[1:] if within else (0, 100),
+        person_like=tuple(person_like or ()),
     )  # fmt: skip
     with progress_on_stderr() as progress:
         fitted = album.axis(
@@ -141,11 +151,9 @@ def rank(
         say(f"Nothing was found. A --strictness under {strictness:g} takes in the closest photos.")
     left_out = exports.write(selection)
     if not (exports.any and sys.stdout.isatty()):  # thousands of rows would bury what was written
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
         # A reader that has had enough, such as `head`, does not make the export whole.
         with suppress(BrokenPipeError) if left_out else nullcontext():
-            selection.write_csv(sys.stdout, plain=True)
+            selection.write_csv(utf8_stdout(), plain=True)
     if left_out:
         raise RankvizError(
             f"The export is not complete: it left out {counted(left_out, 'file')}, named above."

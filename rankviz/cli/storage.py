@@ -30,7 +30,7 @@ def forget(
     folder: Annotated[str | None, typer.Argument(metavar="[FOLDER]")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Clear the whole index instead.")] = False,
 ) -> None:
-    """Remove an album's vectors, thumbnails and faces. Axes, marks, results and originals stay."""
+    """Remove an album's vectors, thumbnails and faces. Axes, marks, names, results and originals stay."""
     from rankviz.store.forgetting import clear_index, forget_album
     from rankviz.store.workspace import Workspace, default_folders, store_in
 

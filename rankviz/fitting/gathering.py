@@ -61,6 +61,11 @@ class Gatherer:
                 vector[MEASURES["sharpness"]] = self._focus_of(catalog.id_of(place))
         return Example(catalog.id_of(place), name, vector, face)
 
+    def boxes(self, photo: PhotoName) -> np.ndarray:
+        """(n, 4) of its faces, which are found now if the album's search has not reached it."""
+        _, features, place = self._embedded(photo, "faces")
+        return features.vectors.boxes[features.vectors.owners == place]
+
     def _measure_focus(self, id: str) -> float:
         """Apart from the index, which a job may be writing to. 0 stands for unknown."""
         sharpness, (_, data) = Sharpness(), self.pictures(id).original(id)

@@ -14,6 +14,7 @@ from rankviz.store.index import Key
 
 _PHOTOS_PER_LOAD = 4096
 _LARGE = 100_000
+_MOST_ROWS_A_PHOTO = 256  # above what any detector keeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,10 @@ class Vectors:
     def firsts(self) -> np.ndarray:
         """The rows at which a photo begins."""
         return np.flatnonzero(np.diff(self.owners, prepend=-1))
+
+    def rows_of(self, photo: int) -> np.ndarray:
+        first = self.first_rows[photo]
+        return first + np.flatnonzero(self.owners[first : first + _MOST_ROWS_A_PHOTO] == photo)
 
     def only_rows(self, rows: np.ndarray) -> "Vectors":
         """The faces keep their numbers."""

@@ -6,7 +6,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,20 @@ MarkFilter = Literal["kept", "rejected", "unmarked", "not-rejected"]
 _STRICTNESS_PER_DEVIATION = 15
 
 
+class Face(NamedTuple):
+    photo: str  # its path
+    number: int = 0  # from 0, the main face
+
+
+FaceName = str | os.PathLike[str] | Face  # a photo stands for its main face
+Who = str | tuple[FaceName, ...]  # a name, or some of the person's faces
+
+
+class Presence(NamedTuple):
+    photos: np.ndarray  # whether a person is in each
+    rows: np.ndarray | None  # their faces; None if they are only a tag
+
+
 @dataclass(frozen=True)
 class Meanings:
     """How to look up what a filter names."""
@@ -36,6 +50,7 @@ class Meanings:
     example: Callable[[str], np.ndarray]  # a photo → its vector
     scorer: Callable[[str | Axis], Scorer]
     marks: Callable[[Catalog], np.ndarray]
+    person: Callable[[Snapshot, Who], Presence]
 
 
 @dataclass(frozen=True)
@@ -49,7 +64,9 @@ class Filter:
         folder: One inside the album, with its subfolders.
         since, until: A year, a month or a day; both ends count.
         min_stars: The least rating in the files.
-        keywords, people: Tags in the files, in any letter case. A photo needs them all.
+        keywords: Tags in the files, in any letter case. A photo needs them all.
+        people: Names from `Album.people` or from the files. A photo needs them all, and their faces count.
+        person_like: Photos whose main face is one more person's, who needs no name.
         mark: "kept", "rejected", "unmarked" or "not-rejected".
         axis, between: Only the photos between these percentiles of another axis.
 
@@ -68,9 +85,26 @@ class Filter:
     mark: MarkFilter | None = None
     axis: str | Axis | None = None
     between: tuple[float, float] = (0, 100)
+    person_like: tuple[FaceName, ...] = ()
 
     def __post_init__(self) -> None:
         check_choice("mark", self.mark, MarkFilter)
+        for name in ("keywords", "people", "person_like"):
+            given = getattr(self, name)
+            object.__setattr__(
+                self, name, (given,) if isinstance(given, str | os.PathLike | Face) else tuple(given)
+            )
+
+    @property
+    def persons(self) -> list[Who]:
+        return [*self.people, *([self.person_like] if self.person_like else [])]
+
+    def focused(self, snapshot: Snapshot, meanings: Meanings) -> Snapshot:
+        """With only the faces of the people who are asked for."""
+        faces = [rows for who in self.persons if (rows := meanings.person(snapshot, who).rows) is not None]
+        if not faces:
+            return snapshot
+        return snapshot.only_faces(np.unique(np.concatenate(faces)), is_one_person=len(faces) == 1)
 
     def mask(self, snapshot: Snapshot, meanings: Meanings, view: View = "photo") -> np.ndarray:
         return self.strictest(snapshot, meanings, view) >= self.strictness
@@ -116,9 +150,11 @@ class Filter:
 
     def _by_judgement(self, snapshot: Snapshot, meanings: Meanings) -> Iterator[np.ndarray]:
         if self.axis is not None:
-            other = Ranking.of(snapshot, meanings.scorer(self.axis))
+            other = Ranking.of(self.focused(snapshot, meanings), meanings.scorer(self.axis))
             photos = other.photos[other.select(between=self.between).positions]
             yield np.bincount(photos, minlength=len(snapshot.catalog.paths)) > 0
+        for who in self.persons:
+            yield meanings.person(snapshot, who).photos
         if self.mark:
             yield marked_as(self.mark, meanings.marks(snapshot.catalog))
 
@@ -133,14 +169,12 @@ class Filter:
             yield snapshot.facts.taken < period(self.until)[1]
         if self.min_stars:
             yield snapshot.facts.stars >= self.min_stars
-        for kind in ("keywords", "people"):
-            tags = getattr(self, kind)
-            for tag in [tags] if isinstance(tags, str) else tags:
-                known = getattr(snapshot.facts, kind)
-                if not (mask := snapshot.facts.tagged(tag, known)).any() and catalog.is_read:
-                    choices = some_of(commonest(known, 8), 8) or "none"
-                    raise RankvizError(f"No photo is tagged “{tag}”. This album's {kind}: {choices}.")
-                yield mask
+        for tag in self.keywords:
+            known = snapshot.facts.keywords
+            if not (mask := snapshot.facts.tagged(tag, known)).any() and catalog.is_read:
+                choices = some_of(commonest(known, 8), 8) or "none"
+                raise RankvizError(f"No photo is tagged “{tag}”. This album's keywords: {choices}.")
+            yield mask
 
 
 def marked_as(wanted: str, marks: np.ndarray) -> np.ndarray:

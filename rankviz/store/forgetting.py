@@ -86,7 +86,7 @@ def bytes_used(workspace: Workspace) -> dict[str, int]:
 
     data, cache = workspace.data, workspace.cache
     return {
-        "Axes, marks and results, with their backup": size(data, "user*.db*"),
+        "Axes, marks, names and results, with their backup": size(data, "user*.db*"),
         "Dropped photos": bytes_under(workspace.dropped.folder),
         "Trained encoders": bytes_under(data / "models"),
         "Index: vectors, thumbnails and faces": size(cache, "index.db*"),
@@ -100,7 +100,7 @@ def bytes_used(workspace: Workspace) -> dict[str, int]:
 def forget_album(workspace: Workspace, folder: str | os.PathLike[str]) -> Forgotten:
     """Removes the index of the photos under a folder, and of those that were used with it from outside.
 
-    Axes, marks and originals stay. Photos that were dropped on the app are deleted.
+    Axes, marks, names and originals stay. Photos that were dropped on the app are deleted.
     """
     folder, store = Path(pasted_path(folder)).resolve(), workspace.store
     prefix, spared = _as_prefix(folder), _own_folders_inside(workspace, folder)

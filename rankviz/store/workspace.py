@@ -11,6 +11,7 @@ from rankviz.store.database import Database, UserDatabase
 from rankviz.store.dropped import Dropped
 from rankviz.store.index import Store
 from rankviz.store.marks import Marks
+from rankviz.store.named_people import NamedPeople
 from rankviz.store.saved_axes import SavedAxes
 
 _MIGRATIONS = [
@@ -30,6 +31,11 @@ _MIGRATIONS = [
     ALTER TABLE marks ADD COLUMN chosen INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE marks ADD COLUMN missed REAL;
     ALTER TABLE marks ADD COLUMN formerly BLOB NOT NULL DEFAULT x''
+    """,
+    """
+    CREATE TABLE names (key TEXT PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE faces (name TEXT NOT NULL, content BLOB NOT NULL, box BLOB NOT NULL, encoder TEXT NOT NULL,
+                        vector BLOB NOT NULL, is_them INTEGER NOT NULL, UNIQUE (content, box, name))
     """,
 ]
 
@@ -64,7 +70,7 @@ def store_in(cache: Path, prepared: Path | None = None) -> Store:
 
 
 class Workspace:
-    """Holds the index, the saved `axes` and the marks. Make one with `default` or `at`."""
+    """Holds the index, the saved `axes`, the marks and the names. Make one with `default` or `at`."""
 
     def __init__(self, data: Path, cache: Path, prepared: Path | None = None) -> None:
         """`prepared` is another workspace's cache, to share its prepared models."""
@@ -73,6 +79,7 @@ class Workspace:
         self.store = store_in(cache, prepared)
         self.axes = SavedAxes(self.database)
         self.marks = Marks(self.database)
+        self.people = NamedPeople(self.database)
         self.settings = Settings(self.database)
         self.dropped = Dropped(data / "dropped")
 

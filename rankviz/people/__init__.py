@@ -1,0 +1,1 @@
+"""Telling an album's people apart."""

@@ -1,0 +1,48 @@
+"""Which faces are one person's, from some that are and some that are not."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rankviz.people.space import FaceSpace
+
+# Gaussian process regression, from a prior of 0 for a stranger. Each example vouches only for faces near it,
+# so a person can be a baby in one place and an adult in another.
+REACH = 0.3  # the fall in cosine over which an example's say falls to 1/e
+NOISE = 0.05
+THEM, NOT_THEM, CUT = 1.0, -0.2, 0.58
+MOST_EXAMPLES = 200  # of each kind
+_ROWS_AT_ONCE = 16_384
+_ALIKE, _SEEDS, _FEWEST = 0.8, 4, 3
+
+
+def margins(faces: np.ndarray, them: np.ndarray, not_them: np.ndarray) -> np.ndarray:
+    """For (n, d) faces of a `FaceSpace`: above 0 if it is them, and the nearer to 0 the less certain."""
+    them, not_them = (some[:: -(-len(some) // MOST_EXAMPLES) or 1] for some in (them, not_them))
+    examples = np.concatenate([them, not_them])
+    targets = np.repeat([THEM, NOT_THEM], [len(them), len(not_them)])
+    weights = np.linalg.solve(_kernel(examples, examples) + NOISE * np.eye(len(examples)), targets)
+    blocks = np.split(faces, range(_ROWS_AT_ONCE, len(faces), _ROWS_AT_ONCE))
+    return np.concatenate([_kernel(block, examples) @ weights.astype(np.float32) for block in blocks]) - CUT
+
+
+def _kernel(faces: np.ndarray, examples: np.ndarray) -> np.ndarray:
+    return np.asarray(np.exp((faces @ examples.T - 1) / REACH))
+
+
+def frequent(space: FaceSpace, taken: np.ndarray) -> Iterator[np.ndarray]:
+    """A few rows for each person who recurs among the faces not `taken`, from the densest cluster on."""
+    rows = space.anchor_rows[~taken[space.anchor_rows]]
+    faces = space.faces[rows]
+    cosines, left = faces @ faces.T, np.ones(len(rows), bool)
+    while left.any():
+        alike = (cosines >= _ALIKE) & left & left[:, None]
+        centre = (alike * (cosines - _ALIKE)).sum(axis=1).argmax()
+        near = np.flatnonzero(alike[centre])
+        if len(near) < _FEWEST:
+            return
+        near = near[np.argsort(-cosines[centre, near])]
+        # From its nearer half: the edge of a cluster holds brothers and sisters.
+        seeds = near[np.unique(np.linspace(0, max(len(near) // 2, _FEWEST - 1), _SEEDS, dtype=int))]
+        left &= ~alike[centre] & (margins(faces, faces[seeds], faces[:0]) < 0)
+        yield rows[seeds]
