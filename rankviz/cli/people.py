@@ -32,7 +32,8 @@ def people(
     album = Album.open(folder, encoder=encoder, exact=exact, index=False)
     if forget:
         album.people.forget(name)
-        return say(f"Forgot {name}. Names in the files stay.")
+        say(f"Forgot {name}. Names in the files stay.")
+        return
     with progress_on_stderr() as progress:
         album.index(progress, "faces")
     if like:

@@ -200,10 +200,6 @@ class Ordering:
         catalog = self.catalog
         return [RankedPhoto(catalog.id_of(p), catalog.paths[p], 0, 0) for p in self.faceless_photos.tolist()]
 
-    def faces_of(self, id: str) -> list[Box]:
-        rows = self.vectors.owners == self.catalog.photo_with(bytes.fromhex(id))
-        return [tuple(box) for box in self.vectors.boxes[rows].tolist() if box]
-
     def stops(self, count: int = STRIP_STOPS) -> list[tuple[float, int]]:
         """Evenly spaced percentiles, each with its position."""
         percentiles, positions = evenly_spaced(len(self), count)

@@ -1,6 +1,6 @@
 // What kind of element a selector finds in the templates. One that is not listed is a plain HTMLElement.
 
-type ElementFor<Selector extends string> = Selector extends `${string} img` | "img" | "#viewer-image"
+type ElementFor<Selector extends string> = Selector extends `${string} img` | "img" | `#${ImageId}`
   ? HTMLImageElement
   : Selector extends `${string}input` | `#${InputId}`
     ? HTMLInputElement
@@ -12,7 +12,8 @@ type ElementFor<Selector extends string> = Selector extends `${string} img` | "i
           ? OtherElements[Selector]
           : HTMLElement;
 
-type InputId = "save-name" | "folder" | `${End}-text` | "tile-size" | "file-picker";
+type ImageId = "viewer-image" | "person-face" | "person-photo";
+type InputId = "save-name" | "person-name" | "folder" | `${End}-text` | "tile-size" | "file-picker";
 type ButtonId = "undo" | `${string}-undo` | "redo" | "swap" | "clear" | "save-confirm" | "export-go";
 
 interface OtherElements {

@@ -174,6 +174,8 @@ interface MarksState {
 }
 
 interface Narrowing {
+  person: Person | null;
+  seeks_faces: boolean;
   wanted: WantedFilter;
   caption: string;
   near_misses: NearMiss[];
@@ -196,6 +198,17 @@ interface NewDrop {
   drop: string;
   suffixes: string[];
   otherwise: string;
+}
+
+interface People {
+  offered: Person[];
+  searched: boolean;
+}
+
+interface Person {
+  name: string;
+  faces: [string, number][];
+  photos: number;
 }
 
 interface Photo {
@@ -327,6 +340,7 @@ interface WantedFilter {
   min_stars: number;
   keyword: string;
   person: string;
+  faces: [string, number][];
   mark: "kept" | "not-rejected" | "rejected" | "unmarked" | null;
   axis: string;
   between: [number, number];
@@ -350,6 +364,7 @@ interface Queries {
   [route: `large/${string}`]: unknown;
   locate: Photo | null;
   marks: AllMarks;
+  people: People;
   photos: PlacedPhoto[];
   poll: State;
   position: PlacedPhoto | null;
@@ -360,6 +375,7 @@ interface Queries {
   state: State;
   storage: Stored;
   suggestions: Words[];
+  [route: `their_face/${string}`]: [string, number];
   [route: `thumbnail/${string}`]: unknown;
   warm_up: null;
 }
@@ -367,5 +383,7 @@ interface Queries {
 interface Answers {
   begin_drop: NewDrop;
   count_export: ExportCount;
+  find_faces: [number, number, number, number][];
+  person_question: [string, number] | null;
   positions: Record<string, number>;
 }

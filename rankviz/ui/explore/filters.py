@@ -8,7 +8,7 @@ import numpy as np
 
 from rankviz.errors import RankvizError, printable
 from rankviz.ranking.facts import commonest
-from rankviz.ranking.filters import Filter
+from rankviz.ranking.filters import Face, Filter
 from rankviz.ui.endpoints import endpoint
 from rankviz.ui.explore import responses
 from rankviz.ui.explore.charts import chosen_axis
@@ -19,19 +19,21 @@ from rankviz.ui.session.narrowing import WantedFilter
 from rankviz.ui.session.session import Session
 
 _CHOICES_LISTED = 1000
+_NAMES_AS_FACES = 12  # more get a list as well
 
 
 @endpoint("action", visitors=True)
 def narrow(session: Session, wanted: WantedFilter) -> None:
     album, narrowing, text = session.album, session.narrowing, wanted.text.strip()
     is_ready = readable_now(session, "filter", (text,), lambda: narrow(session, narrowing.wanted))
-    if wanted.like and album.catalog.photo_with(bytes.fromhex(wanted.like)) is None:
+    shown = filter(None, (wanted.like, *(id for id, _ in wanted.faces)))
+    if any(album.catalog.photo_with(bytes.fromhex(id)) is None for id in shown):
         raise RankvizError(NOT_HERE)
     # Held as it was when chosen, so that "this axis" stays put while the user makes the next one.
     axis = narrowing.filter.axis
     if wanted.axis != narrowing.wanted.axis:
         axis = chosen_axis(session, wanted.axis) if wanted.axis else None
-    filter = Filter(
+    narrowed = Filter(
         text=text if is_ready else "",
         like=wanted.like,
         strictness=wanted.strictness,
@@ -41,12 +43,13 @@ def narrow(session: Session, wanted: WantedFilter) -> None:
         min_stars=wanted.min_stars,
         keywords=(wanted.keyword,) if wanted.keyword else (),
         people=(wanted.person,) if wanted.person else (),
+        person_like=() if wanted.person else tuple(Face(*key) for key in wanted.faces),
         mark=wanted.mark,
         axis=axis,
         between=wanted.between,
     )
     needs = narrowing.needs
-    narrowing.set_filter(album, wanted, filter)
+    narrowing.set_filter(album, wanted, narrowed)
     if narrowing.needs != needs:
         session.index_for(narrowing.needs)
 
@@ -67,6 +70,7 @@ def filter_choices(session: Session) -> responses.FilterChoices:
             counts[folder] += count
             folder = posixpath.dirname(folder)
     dates = facts.taken[np.isfinite(facts.taken)]
+    names = session.album.people.names()
     listed = sorted((name for name, _ in counts.most_common(_CHOICES_LISTED)), key=str.casefold)
     return responses.FilterChoices(
         folders=[(to_text(Path(name)), printable(name)) for name in listed],
@@ -74,7 +78,7 @@ def filter_choices(session: Session) -> responses.FilterChoices:
         stars=np.unique(facts.stars[facts.stars > 0]).tolist(),
         rated_by_user=len(np.unique(facts.users_stars[facts.users_stars != 0])) > 1,
         keywords=sorted(commonest(facts.keywords, _CHOICES_LISTED), key=str.casefold),
-        people=sorted(commonest(facts.people, _CHOICES_LISTED), key=str.casefold),
+        people=sorted(names[:_CHOICES_LISTED], key=str.casefold) if len(names) > _NAMES_AS_FACES else [],
     )
 
 

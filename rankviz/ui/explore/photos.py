@@ -96,7 +96,9 @@ def positions(session: Session, files: list[FileKey], group: Group = "order") ->
 
 @endpoint("query", visitors=True)
 def faces(session: Session, id: PhotoId) -> list[Box]:
-    return session.order.ranking.faces_of(id)
+    snapshot = session.album.source.snapshot
+    vectors, photo = snapshot.vectors("faces"), snapshot.catalog.photo_with(bytes.fromhex(id))
+    return [] if photo is None else [tuple(box) for box in vectors.boxes[vectors.rows_of(photo)].tolist()]
 
 
 @endpoint("query", locks=False, visitors=True)

@@ -9,7 +9,7 @@ from rankviz.jobs import Status
 from rankviz.ui.session.awaiting import Box
 from rankviz.ui.session.indexing import JobReport
 from rankviz.ui.session.marking import MarkChange
-from rankviz.ui.session.narrowing import WantedFilter
+from rankviz.ui.session.narrowing import FaceKey, WantedFilter
 
 # Photos
 
@@ -135,7 +135,22 @@ class NearMiss(Struct):
     strictness: float
 
 
+class Person(Struct):
+    """Unnamed, they go by their faces."""
+
+    name: str
+    faces: list[FaceKey]
+    photos: int
+
+
+class People(Struct):
+    offered: list[Person]
+    searched: bool
+
+
 class Narrowing(Struct):
+    person: Person | None
+    seeks_faces: bool
     wanted: WantedFilter
     caption: str
     near_misses: list[NearMiss]

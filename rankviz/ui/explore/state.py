@@ -148,6 +148,10 @@ def _narrowing(narrowing: Narrowing, order: Order) -> responses.Narrowing:
     axis, ranking = narrowing.filter.axis, order.ranking
     return responses.Narrowing(
         wanted=narrowing.wanted,
+        person=responses.Person(printable(narrowing.wanted.person), [portrait], len(ranking.unfolded))
+        if (portrait := narrowing.portrait)
+        else None,
+        seeks_faces=narrowing.seeks_faces,
         caption=printable(FilterWords.of(narrowing.filter.text).caption),
         near_misses=[
             responses.NearMiss(miss.id, printable(miss.path), miss.strictness) for miss in order.near_misses

@@ -8,7 +8,10 @@ import gradio as gr
 _STYLE_SHEETS = (
     "static/base",
     "static/tabs",
-    *(f"explore/static/{name}" for name in ("albums", "axis", "photos", "culling", "viewer", "export")),
+    *(
+        f"explore/static/{name}"
+        for name in ("albums", "axis", "photos", "culling", "people", "viewer", "export")
+    ),
 )
 HEAD = "".join(f'<link rel="stylesheet" href="/rv/{name}.css">' for name in _STYLE_SHEETS)
 

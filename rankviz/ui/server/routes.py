@@ -28,6 +28,7 @@ from rankviz.ui.explore import (  # noqa: F401
     exporting,
     filters,
     marks,
+    people,
     photos,
     refining,
     sheet,

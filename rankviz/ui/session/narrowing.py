@@ -9,15 +9,22 @@ import numpy as np
 from rankviz.album import Album
 from rankviz.axes.axis import Axis
 from rankviz.axes.evidence import Need, View
+from rankviz.axes.features import NO_BLOCKS
 from rankviz.errors import EXPECTED, explain
 from rankviz.jobs import Progress
-from rankviz.ranking.filters import Filter, marked_as
+from rankviz.ranking.filters import Face, Filter, marked_as
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import Scorer
 from rankviz.store.catalog import Catalog
-from rankviz.ui.endpoints import Percentile, PhotoId, Text
+from rankviz.ui.endpoints import Index, Percentile, PhotoId, Text
 
 _NEAR_MISSES = 12
+
+FaceKey = tuple[PhotoId, Index]
+
+
+def face_key(album: Album, face: Face) -> FaceKey:
+    return album.catalog.id_of(album.gatherer.photo(face.photo)), face.number
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,7 @@ class WantedFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     min_stars: Annotated[int, msgspec.Meta(ge=0, le=5)] = 0
     keyword: Text = ""
     person: Text = ""
+    faces: Annotated[tuple[FaceKey, ...], msgspec.Meta(max_length=10)] = ()  # of a person with no name
     mark: Literal["kept", "rejected", "unmarked", "not-rejected"] | None = None
     axis: Text = ""
     between: tuple[Percentile, Percentile] = (0, 100)
@@ -50,6 +58,10 @@ class Narrowing:
         self.version = 0  # changes whenever an order must be made again
         self.revision = 0  # of the album, when the filter was last applied to it
         self.problem: str | None = None
+        self.wants_people = False  # to choose among, so the faces must be found
+        self.portrait: FaceKey | None = None  # of the person whom the filter recognises
+        self._recognises = False
+        self._names: object = None  # how they stood when the filter was last applied
         self._view: View = "photo"
         self.marks_pending = False  # marks wait to be applied, so that marking never moves the view
         self._passing: tuple[Catalog, np.ndarray] | None = None  # the strictness up to which each does
@@ -62,7 +74,12 @@ class Narrowing:
 
     @property
     def needs(self) -> list[Need]:
-        return [self.filter.axis.need] if isinstance(self.filter.axis, Axis) else []
+        needs = [self.filter.axis.need] if isinstance(self.filter.axis, Axis) else []
+        return [*needs, ("faces", NO_BLOCKS)] if self.seeks_faces else needs
+
+    @property
+    def seeks_faces(self) -> bool:
+        return self.wants_people or self._recognises
 
     def set_filter(self, album: Album, wanted: WantedFilter, filter: Filter) -> None:
         """A filter that is refused leaves the last one in force."""
@@ -99,9 +116,15 @@ class Narrowing:
             return
         try:
             self._pass(album, self.filter)
-        except EXPECTED as error:  # its folder or tag has left the album
+        except EXPECTED as error:  # its folder, tag or person has left the album
             self._passing, self.revision = (catalog, np.full(len(catalog.paths), -np.inf)), revision
-            self.problem = explain(error)
+            self.problem, self.portrait = explain(error), None
+
+    def follow_names(self, album: Album) -> None:
+        """Takes in what was said about the person since, here or in another program."""
+        if self.filter.persons and (names := album.workspace.people.changes) != self._names:
+            self._names, self._passing = names, None
+            self.version += 1
 
     def _pass(self, album: Album, filter: Filter) -> None:
         snapshot = album.source.snapshot
@@ -110,10 +133,23 @@ class Narrowing:
             replace(filter, mark=None).strictest(snapshot, album.meanings, self._view),
         )
         self.revision, self.problem = snapshot.revision, None
+        recognised = next((who for who in filter.persons if album.people.needs_faces(who)), None)
+        portrait = album.people.portrait(recognised) if recognised else None
+        # The chosen face stands in until the search for faces has reached one of theirs.
+        portrait = portrait or next((face for face in filter.person_like if isinstance(face, Face)), None)
+        self._recognises, self.portrait = bool(recognised), portrait and face_key(album, portrait)
 
     def rank(self, album: Album, scorer: Axis | Scorer) -> Ranking:
         """Of the photos that are indexed, those that the user has narrowed the album to."""
-        ranking = album.rank(scorer, index=False)
+        only = None
+        if self.filter.persons:
+            self.catch_up(album)
+            only = (
+                None
+                if self.problem
+                else Filter(people=self.filter.people, person_like=self.filter.person_like)
+            )
+        ranking = album.rank(scorer, only=only, index=False)
         catalog = ranking.catalog
         view = ranking.scorer.views[0]
         if view != self._view:

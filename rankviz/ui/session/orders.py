@@ -57,6 +57,7 @@ class Orders:
     def refresh(
         self, album: Album, draft: Draft, sheet: list[Axis], narrowing: Narrowing, indexing: Indexing
     ) -> Order:
+        narrowing.follow_names(album)
         order, version = self.current, narrowing.version
         due = order is None or _is_due(order, album, indexing)
         is_of_draft = order is not None and order.axis is draft.axis and order.anyway == draft.anyway

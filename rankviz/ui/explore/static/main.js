@@ -15,6 +15,7 @@ import { startNarrow } from "./narrow.js";
 import { startNotes } from "./notes.js";
 import { startPacing } from "./pacing.js";
 import { startPanels } from "./panels.js";
+import { startPeople } from "./people.js";
 import { startRefine } from "./refine.js";
 import { startScrubber } from "./scrubber.js";
 import { startSelection } from "./selection.js";
@@ -45,6 +46,7 @@ export function start() {
   startViewer();
   startZoom();
   startNarrow();
+  startPeople();
   startMarks();
   startSelection();
   startExport();

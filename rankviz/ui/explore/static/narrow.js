@@ -112,18 +112,22 @@ async function loadChoices() {
  * For each filter in force: its name, and the change that removes it.
  * @param {Narrowing} narrowing
  */
-function activeFilters({ wanted, axis_name, caption }) {
+function activeFilters({ wanted, axis_name, caption, person }) {
   const folder = choices.folders.find(([value]) => value === wanted.folder)?.[1] ?? wanted.folder;
-  /** @type {([text: string, removal: Partial<WantedFilter>, photo?: string] | "" | 0 | null)[]} */
+  /** @type {([text: string, removal: Partial<WantedFilter>, photo?: {id: string, face?: number}] | "" | 0 | null)[]} */
   const filters = [
     wanted.text.trim() && [state.awaiting.includes("filter") ? `${wanted.text} (not in use yet)` : caption, { text: "" }],
-    wanted.like && ["Like this photo", { like: null }, wanted.like],
+    wanted.like && ["Like this photo", { like: null }, { id: wanted.like }],
     wanted.folder && [`In ${folder}`, { folder: "" }],
     wanted.since.trim() && [`From ${wanted.since}`, { since: "" }],
     wanted.until.trim() && [`Until ${wanted.until}`, { until: "" }],
     wanted.min_stars && [starsName(wanted.min_stars), { min_stars: 0 }],
     wanted.keyword && [`Keyword ${wanted.keyword}`, { keyword: "" }],
-    wanted.person && [`With ${wanted.person}`, { person: "" }],
+    (wanted.person || wanted.faces.length) && [
+      wanted.person ? `With ${wanted.person}` : "This person",
+      { person: "", faces: [] },
+      person?.faces.map(([id, face]) => ({ id, face }))[0],
+    ],
     wanted.mark && [MARK_NAMES[wanted.mark], { mark: null }],
     wanted.axis && [`${axis_name}: ${wanted.between.map(ordinal).join(" to ")}`, { axis: "", between: [0, 100] }],
   ];
@@ -142,9 +146,9 @@ function drawChips({ narrowing }) {
   const filters = activeFilters(narrowing);
   const removeAll = () => remove(Object.assign({}, ...filters.map(([, change]) => change)));
   $("#filters").replaceChildren(
-    ...filters.map(([text, change, id]) =>
+    ...filters.map(([text, change, photo]) =>
       el("button", { className: "chip", title: "Remove", "aria-label": `Remove ${text}`, onclick: () => remove(change) },
-        id && el("img", { src: thumbnailUrl({ id }), alt: "" }), el("span", {}, text), icon("close")),
+        photo && el("img", { src: thumbnailUrl(photo), alt: "" }), el("span", {}, text), icon("close")),
     ),
     ...(filters.length > 1 ? [el("button", { className: "quiet small", onclick: removeAll }, "Remove all")] : []),
   );
@@ -206,7 +210,8 @@ export function startNarrow() {
   field("text").addEventListener("focus", () => ask("warm_up"));
   field("text").addEventListener("input", afterPause(TYPING_MS, () => narrow({ text: field("text").value })));
   field("strictness").addEventListener("input", afterPause(SLIDING_MS, () => narrow({ strictness: field("strictness").valueAsNumber })));
-  for (const name of ["folder", "since", "until", "keyword", "person"]) field(name).addEventListener("change", () => narrow({ [name]: field(name).value }));
+  for (const name of ["folder", "since", "until", "keyword"]) field(name).addEventListener("change", () => narrow({ [name]: field(name).value }));
+  field("person").addEventListener("change", () => narrow({ person: field("person").value, faces: [] }));
   field("min_stars").addEventListener("change", () => narrow({ min_stars: Number(field("min_stars").value) }));
   field("mark").addEventListener("change", () => narrow({ mark: /** @type {WantedFilter["mark"]} */ (field("mark").value || null) }));
   field("axis").addEventListener("change", () => narrow({ axis: field("axis").value, between: [50, 100] }));
@@ -214,7 +219,7 @@ export function startNarrow() {
   watch(({ album }) => album?.path, () => showRefusal($("#narrow-problem"), $$("#narrow-panel input"), ""));
   watch(({ album, job, revision }) => [album?.path, job?.running || revision], ({ album }) => album && loadChoices());
   watch(({ saved, sheet, draft, ranked }) => [saved, sheet.length, draft.name, draft.step, ranked], drawChoices);
-  watch(({ narrowing, awaiting }) => [narrowing?.wanted, narrowing?.caption, awaiting], drawChips);
+  watch(({ narrowing, awaiting }) => [narrowing?.wanted, narrowing?.caption, narrowing?.person, awaiting], drawChips);
   watch(({ narrowing }) => narrowing?.near_misses, drawNearMisses);
   watch(({ narrowing, album, count }) => [narrowing, album, count], drawCount);
 }

@@ -2,7 +2,7 @@
 
 import { $, $$, el, onClick, onKeys, toast } from "../../static/dom.js";
 import { addExample } from "./ends.js";
-import { drawFaces } from "./faces.js";
+import { drawFaces, startFaces } from "./faces.js";
 import { onSwipe } from "./gestures.js";
 import { focusOn } from "./grid.js";
 import { canUndoMark, markKeys, markName, markOf, markPhoto, onMarks, undoMark } from "./marks.js";
@@ -177,9 +177,13 @@ export async function takeBackMark() {
 
 function showOnlyLike() {
   narrow({ like: shown.id });
+  showNarrowPanel(true);
+  leaveForNarrowedAlbum();
+}
+
+function leaveForNarrowedAlbum() {
   cursor = null;
   $("#viewer").close();
-  showNarrowPanel(true);
   $("#narrow").focus();
 }
 
@@ -279,6 +283,7 @@ export function startViewer() {
   $("#viewer").tabIndex = -1;
   onKeys($("#viewer"), keys);
   $("#viewer").addEventListener("close", leave);
+  startFaces(leaveForNarrowedAlbum);
   onMarks(drawMarks);
   watch(({ album }) => album?.path, () => $("#viewer").close());
   watch(({ order }) => order, followOrder);
