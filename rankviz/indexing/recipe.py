@@ -96,14 +96,15 @@ class Recipe:
         batch_size = 4 if embedding.detector else 64 if place.has_gpus or best_device() != "cpu" else 16
         detail = block_extractors(embedding, blocks & USUAL_BLOCKS)
         sharpness = block_extractors(embedding, blocks - USUAL_BLOCKS)
-        for stage, wanted, along in (
-            ("Finding faces" if embedding.detector else "Indexing", needed, usual),
-            ("Adding detail to the index", detail, []),
-            (_MEASURING, sharpness, []),
+        for stage, wanted, extractors in (
+            ("Finding faces" if embedding.detector else "Indexing", [embedding], [*needed, *usual]),
+            ("Bringing the index up to date", needed, needed),
+            ("Adding detail to the index", detail, detail),
+            (_MEASURING, sharpness, sharpness),
         ):
             if wanted and len(photos := indexer.missing(*wanted)):
                 self.encoder.download(progress)
-                indexer.run([*wanted, *along], photos, progress, place, stage, batch_size)
+                indexer.run(extractors, photos, progress, place, stage, batch_size)
         return [*needed, *(one for one in (*usual, *sharpness) if not len(indexer.missing(one)))]
 
     def measure_sharpness(
