@@ -9,18 +9,20 @@ import pytest
 from rankviz import Album, Axis, Filter, Progress, Ranking, Workspace
 from rankviz.export.strip import Strip
 from rankviz.fitting.refiner import Refiner
+from rankviz.people.people import People
 from rankviz.ranking.ordering import Ordering
 from rankviz.ranking.selection import Selection
 from rankviz.store.saved_axes import SavedAxes
 
 NAMES = {kind.__name__: kind for kind in (Album, Axis, Filter, Progress, Ranking, Workspace)}
-KINDS = [*NAMES.values(), Ordering, Refiner, SavedAxes, Selection, Strip]
+KINDS = [*NAMES.values(), Ordering, People, Refiner, SavedAxes, Selection, Strip]
 EXAMPLES = [
     found for kind in KINDS for found in doctest.DocTestFinder().find(kind, globs={}) if found.examples
 ]
 DOCUMENTED = {
     Album: "open index axis rank refine similar mark",
     Axis: "save load",
+    People: "find name question answer rename forget",
     Ranking: "at select against strip to_csv",
     Refiner: "answer place",
     Selection: "to_csv to_folder to_zip to_contact_sheet to_sweep to_film plan_sidecars write_sidecars",
@@ -30,11 +32,13 @@ DOCUMENTED = {
 
 
 @pytest.mark.parametrize("found", EXAMPLES, ids=lambda found: found.name)
-def test_the_example_runs(found, few_samples, clip_workspace, tmp_path, monkeypatch):
+def test_the_example_runs(found, sample, few_samples, clip_workspace, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "photos").mkdir()
     for file in sorted(few_samples.iterdir())[:6]:
         shutil.copy(file, "photos")
+    if "People" in found.name:
+        shutil.copy(sample / "astronaut-01.jpg", "photos")
     album = Album.open("photos")
     namespace = NAMES | {"album": album, "ranking": album.rank("quality")}
     for example in found.examples:

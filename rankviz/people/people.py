@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -39,7 +39,7 @@ class People:
     def __init__(self, gatherer: Gatherer, named: NamedPeople) -> None:
         self._gatherer, self._source, self._named = gatherer, gatherer.source, named
         self._lookout_for = functools.lru_cache(1)(self._new_lookout)
-        self._sight_like = functools.lru_cache(1)(self._new_sight_like)
+        self._sight_like: Callable[..., Sightings] = functools.lru_cache(1)(self._new_sight_like)
 
     def find(self, progress: Progress | None = None, *, index: bool = True) -> list[Person]:
         """The named people who are in the album, then the most frequent others, each by number of photos.
@@ -102,6 +102,8 @@ class People:
         name, known = self.known_as(name), self._known(face)
         if is_them is None:
             self._named.untell(name, known)
+        elif not is_them and self._is_last_example(name, known):
+            raise RankvizError(f"That is the one face that {name} is known by. Confirm another first.")
         else:
             self._named.tell(name, [replace(known, is_them=is_them)])
 
@@ -180,6 +182,12 @@ class People:
         seen = self._sight(snapshot := self._source.snapshot, who)
         best = seen.rows[np.argsort(-seen.margins[seen.rows], kind="stable")[:1]]
         return next(iter(_faces_at(snapshot, best)), None)
+
+    def _is_last_example(self, name: str, face: KnownFace) -> bool:
+        person = self._called(snapshot := self._source.snapshot, name)
+        others = [one for one in person.faces if one.content != face.content or (one.box != face.box).any()]
+        has_faces = self._lookout(snapshot).has_faces
+        return has_faces(person) and not has_faces(replace(person, faces=others))
 
     def _sight(self, snapshot: Snapshot, who: Who) -> Sightings:
         if isinstance(who, str):

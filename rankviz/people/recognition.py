@@ -21,9 +21,13 @@ def margins(faces: np.ndarray, them: np.ndarray, not_them: np.ndarray) -> np.nda
     them, not_them = (some[:: -(-len(some) // MOST_EXAMPLES) or 1] for some in (them, not_them))
     examples = np.concatenate([them, not_them])
     targets = np.repeat([THEM, NOT_THEM], [len(them), len(not_them)])
-    weights = np.linalg.solve(_kernel(examples, examples) + NOISE * np.eye(len(examples)), targets)
+    gram, count = _kernel(examples, examples) + NOISE * np.eye(len(examples)), len(them)
+    # A no only ever lowers. Right beside a yes, it would tilt the fit up over strangers on the far side.
+    weights = np.zeros((len(examples), 2), np.float32)
+    weights[:, 0] = np.linalg.solve(gram, targets)
+    weights[:count, 1] = np.linalg.solve(gram[:count, :count], targets[:count])
     blocks = np.split(faces, range(_ROWS_AT_ONCE, len(faces), _ROWS_AT_ONCE))
-    return np.concatenate([_kernel(block, examples) @ weights.astype(np.float32) for block in blocks]) - CUT
+    return np.concatenate([(_kernel(block, examples) @ weights).min(axis=1) for block in blocks]) - CUT
 
 
 def _kernel(faces: np.ndarray, examples: np.ndarray) -> np.ndarray:

@@ -93,9 +93,10 @@ class NamedPeople:
         if not (kept := self._kept(name)):
             return False
         with self._database.transaction() as database:
-            theirs = "SELECT content, box FROM faces WHERE name = ?1 AND is_them"
-            database.execute(f"DELETE FROM faces WHERE name = ?1 OR (content, box) IN ({theirs})", (kept,))
-            database.execute("DELETE FROM names WHERE name = ?", (kept,))
+            theirs = "SELECT content, box FROM faces WHERE name = ? AND is_them"
+            database.execute(f"DELETE FROM faces WHERE (content, box) IN ({theirs})", (kept,))
+            for table in ("faces", "names"):
+                database.execute(f"DELETE FROM {table} WHERE name = ?", (kept,))
         self._database.shrink()
         self._written(at_once=True)
         return True

@@ -12,7 +12,7 @@ type ElementFor<Selector extends string> = Selector extends `${string} img` | "i
           ? OtherElements[Selector]
           : HTMLElement;
 
-type ImageId = "viewer-image" | "person-face" | "person-photo";
+type ImageId = "viewer-image" | "person-portrait" | "person-face" | "person-photo";
 type InputId = "save-name" | "person-name" | "folder" | `${End}-text` | "tile-size" | "file-picker";
 type ButtonId = "undo" | `${string}-undo` | "redo" | "swap" | "clear" | "save-confirm" | "export-go";
 

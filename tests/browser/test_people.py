@@ -13,7 +13,7 @@ def test_one_person_is_picked_named_checked_merged_and_forgotten(screen, data, t
     page = screen.page
     screen.open(family_album(data, tmp_path / "family"))
     screen.tile("group.jpg").click()
-    page.click("#viewer-person")
+    page.get_by_role("button", name="Only this person").click()
     expect(page.locator("#viewer-faces button")).to_have_count(2)
     screen.do("only_person", page.locator("#viewer-faces button").last.click)
     screen.wait_for_work()
@@ -35,6 +35,9 @@ def test_one_person_is_picked_named_checked_merged_and_forgotten(screen, data, t
     page.keyboard.press("Escape")
 
     screen.do("use_preset", page.locator("#presets button", has_text="Age").click)
+    screen.tile("a18-0.jpg").click()
+    screen.do("answer_person", page.locator("#viewer-faces [aria-pressed=true]").click)
+    page.keyboard.press("Escape")
     screen.tile("group.jpg").click()
     expect(page.locator("#viewer-faces button").last).to_have_attribute("aria-pressed", "true")
     screen.do("answer_person", lambda: page.get_by_role("button", name="Not Sunny <b>").click())

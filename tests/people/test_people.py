@@ -10,10 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rankviz import Album, Face, Filter, RankvizError, Workspace
+from rankviz import Album, Face, Filter, Progress, RankvizError, Workspace
 from rankviz.cli import main
 from rankviz.store.forgetting import clear_cache
 from rankviz.store.named_people import KnownFace
+from rankviz.ui.server.hosting import Visitor, Visitors
 from tests.support.families import family_album
 
 EXAMPLES = ["a18-0.jpg", "a18-4.jpg", "a18-8.jpg"]
@@ -49,13 +50,15 @@ def test_three_photos_find_a_person_and_her_face_counts_in_a_group(family):
 
 def test_a_name_holds_in_another_album_and_outlasts_the_index(data, folder, clip_workspace, tmp_path):
     workspace = Workspace(tmp_path / "data", tmp_path / "cache", prepared=clip_workspace.cache)
-    Album.open(folder, workspace=workspace, index=False).people.name("Zoë", EXAMPLES)
+    Album.open(folder, workspace=workspace, index=False).people.name(
+        "Zoë", [f"c84-{n}.jpg" for n in (0, 4, 8)]
+    )
     clear_cache(workspace)
     later = Album.open(
-        family_album(data, tmp_path / "later", slice(20, 26)), workspace=workspace, index=False
+        family_album(data, tmp_path / "later", slice(11, 17)), workspace=workspace, index=False
     )
     found = whose(only(later, " ZOË "))
-    assert set(found) == {"a18"} and len(found) >= 3
+    assert set(found) == {"c84"} and len(found) >= 3
 
 
 def test_answers_add_and_remove_faces_and_can_be_taken_back(family):
@@ -135,6 +138,8 @@ def test_a_face_that_is_not_there_is_refused(family):
     with pytest.raises(RankvizError, match="1 to 100"):
         family.people.name(" ", EXAMPLES)
     assert not family.people.names()
+    with pytest.raises(RankvizError, match="Confirm another first"):
+        family.people.answer(family.people.name("Anna", "a18-0.jpg"), "a18-0.jpg", False)
 
 
 def test_the_families_are_told_apart(data, clip_workspace):
@@ -169,3 +174,14 @@ def test_a_face_is_one_persons_and_a_name_one_persons_whatever_is_done(tmp_path_
         len(one.faces) for one in people
     )
     workspace.close()
+
+
+def test_a_visitors_people_are_their_own(family):
+    shared = Visitors(family, Progress())
+    first, second = (Visitor(shared, family.workspace.data / name, "") for name in "ab")
+    first.album.people.name("Anna", EXAMPLES)
+    assert set(whose(only(first.album, "Anna"))) == {"a18"}
+    assert not second.album.people.names() and not family.people.names()
+    assert not any(one.name for one in second.album.people.find())
+    for closing in (first.leave, second.leave, shared.close):
+        closing()

@@ -85,7 +85,7 @@ export function startFaces(leave) {
     return drawFaces(latest);
   });
   $("#viewer").addEventListener("close", stopPicking);
-  watch(({ narrowing }) => narrowing?.person?.name, ({ narrowing }) => {
+  watch(({ narrowing }) => narrowing?.person?.name ?? null, ({ narrowing }) => {
     $("#viewer-person").textContent = narrowing?.person ? `Not ${narrowing.person.name || "this person"}` : "Only this person";
   });
 }

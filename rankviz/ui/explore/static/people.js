@@ -11,7 +11,7 @@ let found = { offered: [], searched: true };
 let loadedAt = 0;
 /** @type {[string, number] | null} */
 let asked = null;
-/** @type {{face: [string, number], skipped: boolean}[]} */
+/** @type {{face: [string, number], skipped: boolean, was: true | null}[]} */
 let history = [];
 /** Whom the history is about. */
 let about = "";
@@ -53,6 +53,7 @@ function drawPerson({ narrowing }) {
   $("#check-person").hidden = !person;
   if (!person) return $("#person-dialog").close();
   $("#check-person").textContent = person.name ? "Check or rename" : "Name and check";
+  $("#person-portrait").src = faceUrl(person.faces[0]);
   $("#person-title").textContent = person.name || "Who is this?";
   $("#person-question").textContent = `Is this ${person.name || "the same person"}?`;
   const answers = history.filter(({ skipped }) => !skipped).length;
@@ -92,12 +93,13 @@ function dropOthersHistory() {
 /**
  * @param {[string, number]} face
  * @param {boolean | null} is_them null skips it
+ * @param {true | null} was what Undo goes back to
  */
-async function tell(face, is_them) {
+async function tell(face, is_them, was = null) {
   dropOthersHistory();
   if (is_them !== null && !(await act("answer_person", { id: face[0], face: face[1], is_them }))) return false;
   about = chosenPerson(); // a first answer gives them a name
-  history.push({ face, skipped: is_them === null });
+  history.push({ face, skipped: is_them === null, was });
   return true;
 }
 
@@ -111,13 +113,13 @@ const answer = (is_them) =>
 /** @param {Photo} photo */
 export async function ruleOut({ id }) {
   const face = await ask(`their_face/${id}`);
-  if (face && (await tell(face, false))) toast("Taken out. You can undo that under Check or rename.");
+  if (face && (await tell(face, false, true))) toast("Taken out. You can undo that under Check or rename.");
 }
 
 const takeBack = alone(async () => {
   const last = history.pop();
   if (!last) return;
-  if (!last.skipped) await act("answer_person", { id: last.face[0], face: last.face[1], is_them: null });
+  if (!last.skipped) await act("answer_person", { id: last.face[0], face: last.face[1], is_them: last.was });
   showQuestion(last.face);
 });
 
