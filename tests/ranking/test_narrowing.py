@@ -58,7 +58,7 @@ def test_narrowing_by_what_the_files_say(library, conditions, expected):
     ("conditions", "cause"),
     [
         ({"folder": "2022"}, "no folder"),
-        ({"people": ("Zoe",)}, "people: Zoë"),
+        ({"people": ("Zoe",)}, "Named: Zoë"),
         ({"since": "3/4/2020"}, "day first or month first"),
         ({"until": "2020-13"}, "not a date"),
     ],

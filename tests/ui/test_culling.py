@@ -33,7 +33,7 @@ def test_a_filter_narrows_the_order_the_strip_and_the_sheet(page, wanted, expect
 
 
 def test_a_filter_is_applied_once_limits_refining_and_ends_with_its_album(page, greys, monkeypatch):
-    assert page.get("filter_choices").json()["people"] == ["Mia"]
+    assert [one["name"] for one in page.get("people").json()["offered"]] == ["Mia"]
     page.do("narrow", wanted={"folder": "early"})
     for wanted in ({"since": "soon"}, {"folder": "nowhere"}, {"like": "0" * 32}, {"axis": "saved:/a.json"}):
         assert page.post("narrow", wanted=wanted).status_code == 400
