@@ -51,7 +51,10 @@ def accuracy(folder: Path, draws: int = DRAWS) -> dict[str, np.ndarray]:
         for person in [person for person, count in Counter(who.values()).items() if count >= FEWEST_FACES]:
             faces = [face for path, face in labelled.items() if who[path] == person]
             for random in map(np.random.default_rng, range(draws)):
-                album.people.name("somebody", [faces[at] for at in random.choice(len(faces), 3, False)])
+                examples = [faces[at] for at in random.choice(len(faces), 3, False)]
+                album.people.name("somebody", examples[0])
+                clicked = f1(person)
+                album.people.name("somebody", examples)
                 before, unlabelled = f1(person), []
                 for _ in range(ANSWERS):
                     while (face := album.people.least_certain("somebody", unlabelled)) != labelled[
@@ -59,8 +62,8 @@ def accuracy(folder: Path, draws: int = DRAWS) -> dict[str, np.ndarray]:
                     ]:
                         unlabelled.append(face)
                     album.people.answer("somebody", face, who[face.photo] == person)
-                for half, both in zip(halves, zip(before, f1(person), strict=True), strict=True):
-                    scores[half].append(both)
+                for half, *stages in zip(halves, clicked, before, f1(person), strict=True):
+                    scores[half].append(stages)
                 album.people.forget("somebody")
         offered = [Counter(who[face.photo] for face in one.faces) for one in album.people.find()]
         print("Offered, by their examples' labels:", *("+".join(labels) for labels in offered))
@@ -72,7 +75,9 @@ def speed(data: Path, scratch: Path) -> None:
     folder, workspace = indexed_album(data, scratch, 100_000)
     album = Album.open(folder, workspace=workspace)
     album.rank("age")
-    only, examples = Filter(people="somebody"), album.catalog.paths[:3]
+    paths = album.catalog.paths
+    only, examples = Filter(people="somebody"), paths[:3]
+    others = {f"other {number}": paths[3 * number : 3 * number + 3] for number in range(1, 101)}
     steps = {
         "Name a person and rank them": lambda: (
             album.people.name("somebody", examples),
@@ -83,17 +88,22 @@ def speed(data: Path, scratch: Path) -> None:
             album.rank("age", only=only),
         ),
         "List the frequent people": album.people.find,
+        "Name 100 more": lambda: [album.people.name(*pair) for pair in others.items()],
+        "With them, recognise a clicked face": lambda: album.people.recognised(Face(paths[-1])),
+        "With them, list the people": album.people.find,
     }
     for name, step in steps.items():
-        start = time.perf_counter()
+        start = time.process_time()
         step()
-        print(f"{name}, among 100,000 faces: {time.perf_counter() - start:.2f} s")
-    album.people.forget("somebody")
+        print(f"{name}, among 100,000 faces: {time.process_time() - start:.2f} s of CPU")
+    for name in ("somebody", *others):
+        album.people.forget(name)
 
 
 if __name__ == "__main__":
     families, *others = (Path(argument).resolve() for argument in sys.argv[1:])
-    for half, (before, after) in accuracy(families).items():
+    for half, (clicked, before, after) in accuracy(families).items():
         print(f"{half}: F1 {before:.3f} from three examples, {after:.3f} after {ANSWERS} answers")
+        print(f"  and {clicked:.3f} from one example")
     if others:
         speed(*others)

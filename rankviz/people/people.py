@@ -2,9 +2,10 @@
 
 import functools
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import cast
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class People:
     def __init__(self, gatherer: Gatherer, named: NamedPeople) -> None:
         self._gatherer, self._source, self._named = gatherer, gatherer.source, named
         self._lookout_for = functools.lru_cache(1)(self._new_lookout)
-        self._sight_like: Callable[..., Sightings] = functools.lru_cache(1)(self._new_sight_like)
+        self._sight_like = functools.lru_cache(1)(self._new_sight_like)
 
     def find(self, progress: Progress | None = None, *, index: bool = True) -> list[Person]:
         """The named people who are in the album, then the most frequent others, each by number of photos.
@@ -131,6 +132,7 @@ class People:
                 f"Only the files name {self.known_as(name)}, so rankviz has nothing to forget."
             )
         self._lookout_for.cache_clear()
+        self._sight_like.cache_clear()
 
     def names(self) -> list[str]:
         """Of those whom the user has named, in any album, and those whom this album's files name."""
@@ -145,11 +147,8 @@ class People:
     def recognised(self, face: Face) -> str:
         """The name of the person whose face it is, or ""."""
         lookout, rows = self._lookout(snapshot := self._source.snapshot), self._rows(snapshot, face)
-        margins = {
-            person.name: lookout.sight(person).margins[rows].max(initial=0)
-            for person in filter(lookout.has_faces, lookout.people)
-        }
-        return max(filter(margins.get, margins), key=margins.__getitem__, default="")
+        margins = {one.name: lookout.margin(one, row) for row in rows.tolist() for one in lookout.people}
+        return max((name for name in margins if margins[name] > 0), key=margins.__getitem__, default="")
 
     def needs_faces(self, who: Who) -> bool:
         """Whether they are recognised by their looks, and not only tagged."""
@@ -194,7 +193,7 @@ class People:
             return self._lookout(snapshot).sight(self._called(snapshot, who))
         if len(who) > MOST_FACES_GIVEN:
             raise RankvizError(f"Show a person by at most {MOST_FACES_GIVEN} photos.")
-        return self._sight_like(self._lookout(snapshot), who)
+        return self._sight_like(self._lookout(snapshot), cast(Hashable, who))
 
     def _new_sight_like(self, lookout: Lookout, faces: tuple[FaceName, ...]) -> Sightings:
         return lookout.sight_like(list(map(self._known, faces)))

@@ -4,21 +4,25 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rankviz.people.space import FaceSpace
+from rankviz.people.space import FaceSpace, evenly
 
 # Gaussian process regression, from a prior of 0 for a stranger. Each example vouches only for faces near it,
 # so a person can be a baby in one place and an adult in another.
 REACH = 0.3  # the fall in cosine over which an example's say falls to 1/e
 NOISE = 0.05
-THEM, NOT_THEM, CUT = 1.0, -0.2, 0.58
-MOST_EXAMPLES = 200  # of each kind
+THEM, NOT_THEM = 1.0, -0.2
+CUTS = 0.4, 0.48, 0.58  # for one example, two, and more: the fewer, the less their say adds up to
+MOST_EXAMPLES = 200  # of each kind: the newest half of them, and an even sample of the older
 _ROWS_AT_ONCE = 16_384
 _ALIKE, _SEEDS, _FEWEST = 0.8, 4, 3
 
 
 def margins(faces: np.ndarray, them: np.ndarray, not_them: np.ndarray) -> np.ndarray:
-    """For (n, d) faces of a `FaceSpace`: above 0 if it is them, and the nearer to 0 the less certain."""
-    them, not_them = (some[:: -(-len(some) // MOST_EXAMPLES) or 1] for some in (them, not_them))
+    """For (n, d) faces of a `FaceSpace`: above 0 if it is them, and the nearer to 0 the less certain.
+
+    The examples come oldest first.
+    """
+    them, not_them = _heeded(them), _heeded(not_them)
     examples = np.concatenate([them, not_them])
     targets = np.repeat([THEM, NOT_THEM], [len(them), len(not_them)])
     gram, count = _kernel(examples, examples) + NOISE * np.eye(len(examples)), len(them)
@@ -27,7 +31,13 @@ def margins(faces: np.ndarray, them: np.ndarray, not_them: np.ndarray) -> np.nda
     weights[:, 0] = np.linalg.solve(gram, targets)
     weights[:count, 1] = np.linalg.solve(gram[:count, :count], targets[:count])
     blocks = np.split(faces, range(_ROWS_AT_ONCE, len(faces), _ROWS_AT_ONCE))
-    return np.concatenate([(_kernel(block, examples) @ weights).min(axis=1) for block in blocks]) - CUT
+    fits = np.concatenate([(_kernel(block, examples) @ weights).min(axis=1) for block in blocks])
+    return fits - CUTS[:count][-1]
+
+
+def _heeded(examples: np.ndarray) -> np.ndarray:
+    half = MOST_EXAMPLES // 2
+    return np.concatenate([evenly(examples[:-half], half), examples[-half:]])
 
 
 def _kernel(faces: np.ndarray, examples: np.ndarray) -> np.ndarray:

@@ -73,6 +73,31 @@ def test_answers_add_and_remove_faces_and_can_be_taken_back(family):
     assert only(family, "Anna").paths == before
 
 
+def test_an_answer_holds_for_identical_files(family, tmp_path):
+    folder = shutil.copytree(family.folder, tmp_path / "copied")
+    shutil.copy(folder / "a18-1.jpg", folder / "copy.jpg")
+    album = Album.open(folder, workspace=family.workspace, index=False)
+    album.people.answer(album.people.name("Anna", EXAMPLES), "copy.jpg", False)
+    assert not {"a18-1.jpg", "copy.jpg"} & set(only(album, "Anna").paths)
+    asked = []
+    while face := album.people.least_certain("Anna", asked):
+        asked.append(face)
+    assert asked and "copy.jpg" not in [face.photo for face in asked]
+
+
+def test_one_click_finds_most_of_a_person_and_a_named_one_is_recognised(family):
+    clicks = [path for path in family.rank("age").paths if path != "group.jpg"]
+    found = [whose(family.rank("age", only=Filter(person_like=path))) for path in clicks]
+    right = sum(some.count(path.split("-")[0]) for path, some in zip(clicks, found, strict=True))
+    assert right >= 8.8 * len(clicks) and right >= 0.8 * sum(map(len, found))
+    unconfirmed = next(
+        path
+        for path in only(family, family.people.name("Anna", EXAMPLES)).paths
+        if path not in (*EXAMPLES, "group.jpg")
+    )
+    assert [family.people.recognised(Face(path)) for path in (unconfirmed, "c84-0.jpg")] == ["Anna", ""]
+
+
 def test_the_frequent_people_are_offered_and_two_can_be_merged(family):
     people = family.people
     assert {one.faces[0].photo.split("-")[0] for one in people.find()} >= {"a18", "b2", "c84"}
