@@ -18,7 +18,7 @@ PULL = 2.5  # of the neighbours on a face, times their cosine
 SAME_SHOT = 0.9  # a cosine; such a neighbour says nothing new
 CENTRING = 0.82  # any more, and the person who fills an album would vanish into its mean
 WHITENING_FLOOR = 2  # times the mean variance
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 512  # so that their neighbours' vectors stay in the processor's cache
 
 
 class FaceSpace:
