@@ -24,10 +24,14 @@ def index(
 ) -> None:
     """Embed the photos that are new. Stop it at any time; it resumes."""
     from rankviz.album import Album
+    from rankviz.encoders.devices import device_in_use
 
     with progress_on_stderr() as progress:
         album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, index=False)
-        album.index(progress)
+        album.source.scan(progress)
+        if not ray and (album.source.missing() or (faces and album.source.missing("faces"))):
+            say(f"Models run on {device_in_use().name}.")
+        album.index(progress, scan=False)
         if faces:
             album.index(progress, "faces", scan=False)
     report_skipped(album)

@@ -93,7 +93,6 @@ class Recipe:
             missing = {variant: len(indexer.missing(one)) for variant, one in embeddings.items()}
             embedding = embeddings[self._variant(missing, indexer.store, progress, place)]
         needed, usual = extractors_for(embedding), block_extractors(embedding, USUAL_BLOCKS)
-        batch_size = 4 if embedding.detector else 64 if place.has_gpus or best_device() != "cpu" else 16
         detail = block_extractors(embedding, blocks & USUAL_BLOCKS)
         sharpness = block_extractors(embedding, blocks - USUAL_BLOCKS)
         for stage, wanted, extractors in (
@@ -104,6 +103,8 @@ class Recipe:
         ):
             if wanted and len(photos := indexer.missing(*wanted)):
                 self.encoder.download(progress)
+                on_gpu = place.has_gpus or best_device() != "cpu"  # only now, since asking may import torch
+                batch_size = 4 if embedding.detector else 64 if on_gpu else 16
                 indexer.run(extractors, photos, progress, place, stage, batch_size)
         return [*needed, *(one for one in (*usual, *sharpness) if not len(indexer.missing(one)))]
 

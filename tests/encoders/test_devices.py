@@ -9,10 +9,12 @@ import pytest
 import torch
 from PIL import Image
 
+from rankviz import Album
 from rankviz.encoders import Network, devices
 from rankviz.encoders.devices import best_device, device_in_use, taking_turns
 from rankviz.evaluation.methods import training
 from rankviz.jobs import Progress, map_on_threads
+from tests.support.cli import run
 from tests.support.photos import paint
 
 TOO_OLD = "CUDA error: no kernel image is available for execution on the device"
@@ -114,8 +116,19 @@ def test_the_next_batch_is_decoded_during_a_step(tmp_path):
         seen.extend(rows)
         return model(inputs[:, 0, 0, :1]).sum()
 
-    run = training.Training(model, torch.optim.SGD(model.parameters()), 12, 4, 1, float, loss, float)
-    run.prefetch = lambda rows: pixels.prefetch([files[row] for row in rows])
-    training.train(run, 0, tmp_path / "run.pt", Progress())
+    plan = training.Training(model, torch.optim.SGD(model.parameters()), 12, 4, 1, float, loss, float)
+    plan.prefetch = lambda rows: pixels.prefetch([files[row] for row in rows])
+    training.train(plan, 0, tmp_path / "run.pt", Progress())
     assert sorted(seen) == list(range(12))
     assert sum(decoded.acquire(blocking=False) for _ in range(12)) == 4  # none was decoded twice
+
+
+def test_an_indexed_album_is_ranked_without_a_trial(album, greys, colours, monkeypatch):
+    monkeypatch.setattr(devices, "_choose", lambda _: pytest.fail("it would import torch"))
+    assert len(Album.open(greys, encoder=colours).rank(lambda vectors: vectors[:, 0])) == 40
+
+
+def test_indexing_names_the_device_when_there_is_work(greys, capsys, monkeypatch):
+    monkeypatch.setenv("RANKVIZ_DEVICE", "cpu")
+    first, again = (run(capsys, "index", greys)[2] for _ in range(2))
+    assert "Models run on the CPU." in first and again == "40 photos are indexed.\n"
