@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rankviz.encoders.base import HALF, INT7, INT8, REDUCED, Encoder, Network, Tower, unit
-from rankviz.encoders.devices import best_device
+from rankviz.encoders.devices import best_device, taking_turns
 from rankviz.encoders.hub import checkpoint_file, hub_file, tokenizer_folder
 from rankviz.encoders.onnx.integer_model import IntegerModel
 from rankviz.encoders.specs import spec_of
@@ -100,6 +100,10 @@ class ClipEncoder(Encoder):
             from rankviz.encoders.onnx.float_model import float_tower
 
             return float_tower(checkpoint)[0]
+        if checkpoint and variant in (REDUCED, HALF):
+            from rankviz.encoders.torch.vit import vit_tower
+
+            return vit_tower(checkpoint, variant == HALF)
         from rankviz.encoders.torch.tower import TorchTower
 
         network, numbers = self.network(), checkpoint.middle_blocks if checkpoint else ()
@@ -141,11 +145,13 @@ class ClipEncoder(Encoder):
 
         model, _ = self.model()
         model.visual = None
-        model, tokenize = model.to(best_device()), self.tokenizer()
+        with taking_turns():
+            model, tokenize = model.to(best_device()), self.tokenizer()
 
         @torch.inference_mode()
         def embed(texts: list[str]) -> np.ndarray:
-            batches = tokenize(texts).to(best_device()).split(128)
-            return torch.cat([model.encode_text(batch) for batch in batches]).cpu().numpy()
+            with taking_turns():
+                batches = tokenize(texts).to(best_device()).split(128)
+                return torch.cat([model.encode_text(batch) for batch in batches]).cpu().numpy()
 
         return embed

@@ -53,6 +53,18 @@ class Network:
         return self.to_input_size(Image.new("RGB", (64, 64))).height
 
 
+def centre_square(image: Image.Image, side: int) -> Image.Image:
+    """CLIP's resize and centre crop."""
+    from PIL import Image
+
+    from rankviz.photos.decode import scaled_size, without_far_ends
+
+    image = without_far_ends(image)
+    image = image.resize(scaled_size(image.size, side), Image.Resampling.BICUBIC)
+    left, top = (round((length - side) / 2) for length in image.size)
+    return image.crop((left, top, left + side, top + side))
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
     vectors = np.asarray(vectors, np.float32)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))

@@ -7,9 +7,8 @@ import numpy as np
 from PIL import Image
 
 from rankviz.encoders.specs import ClipCheckpoint
-from rankviz.encoders.towers import unit
+from rankviz.encoders.towers import centre_square, unit
 from rankviz.onnx_models.stream import Stream
-from rankviz.photos.decode import scaled_size, without_far_ends
 
 _PHOTOS_PER_PASS = 8  # more no longer fit the processor's cache
 
@@ -26,11 +25,7 @@ class OnnxTower(Stream):
 
     def prepare(self, image: Image.Image) -> np.ndarray:
         """CLIP's resize and centre crop, cut into (patches, patch · patch · 3) bytes."""
-        side, grid = self._side, self._side // self._patch
-        image = without_far_ends(image)
-        image = image.resize(scaled_size(image.size, side), Image.Resampling.BICUBIC)
-        left, top = (round((length - side) / 2) for length in image.size)
-        pixels = np.asarray(image.crop((left, top, left + side, top + side)))
+        pixels, grid = np.asarray(centre_square(image, self._side)), self._side // self._patch
         return pixels.reshape(grid, self._patch, grid, -1).swapaxes(1, 2).reshape(grid * grid, -1)
 
     def embed(self, prepared: Sequence[np.ndarray]) -> np.ndarray:
