@@ -58,6 +58,7 @@ class Task:
     data: bytes = b""
     wanted: frozenset[Key] = frozenset()
     stored: dict[Key, Output] = field(default_factory=dict)  # what those need of the others
+    thumbnail: bytes | None = None  # if the photo has one already
 
 
 class _Undecodable(Exception):
@@ -67,8 +68,10 @@ class _Undecodable(Exception):
 class Photo:
     """One file as the extractors share it. It is decoded when its pixels are first asked for."""
 
-    def __init__(self, data: bytes, side: int | None, outputs: dict[Key, Output]) -> None:
-        self.data, self._side, self.outputs = data, side, outputs
+    def __init__(
+        self, data: bytes, side: int | None, outputs: dict[Key, Output], thumbnail: bytes | None = None
+    ) -> None:
+        self.data, self._side, self.outputs, self.thumbnail = data, side, outputs, thumbnail
         self.shared: dict[object, Any] = {}  # for pixels that several extractors derive alike
         self._decoded: dict[int | None, Image.Image] = {}
 
@@ -76,6 +79,12 @@ class Photo:
     def pixels(self) -> Image.Image:
         """Upright sRGB, at the largest size that any of them needs."""
         return self.at(self._side)
+
+    def about(self, side: int) -> Image.Image:
+        """With a short side from that to twice that, if the photo is so large."""
+        from rankviz.photos.decode import About
+
+        return self.at(About(side))
 
     def at(self, side: int | None) -> Image.Image:
         """For an output that must be the same whichever others run. Another size costs another decode."""
@@ -129,7 +138,8 @@ def _extracted(extractors: Sequence[Extractor], task: Task) -> dict[Key, Any]:
 
     wanted = [extractor for extractor in extractors if extractor.key in task.wanted]
     sides = [extractor.side for extractor in wanted]
-    photo = Photo(task.data, None if None in sides else max(filter(None, sides), default=0), task.stored)
+    side = None if None in sides else max(filter(None, sides), default=0)
+    photo = Photo(task.data, side, task.stored, task.thumbnail)
     for extractor in wanted:
         try:
             photo.outputs[extractor.key] = extractor.extract(photo)

@@ -200,7 +200,8 @@ class Indexer:
         wanted = [extractor for extractor in extractors if extractor.key not in stored]
         needed = stored & {other.key for extractor in wanted for other in extractor.needs}
         outputs = {key: self.store.output(key, content) for key in needed}
-        return Task(result, data if wanted else b"", frozenset(one.key for one in wanted), outputs)
+        thumbnail = self.store.thumbnail(content) if stored and wanted else None
+        return Task(result, data if wanted else b"", frozenset(one.key for one in wanted), outputs, thumbnail)
 
     def _commit(self, results: dict[int, Indexed]) -> None:
         files = {photo: self.prefix + self.listing.paths[photo] for photo in results}

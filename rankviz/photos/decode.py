@@ -83,6 +83,10 @@ def is_photo(file: str | os.PathLike[str]) -> bool:
     return True
 
 
+class About(int):
+    """A short side that may be exceeded, up to twice, which spares resampling."""
+
+
 def decode(data: bytes, short_side: int | None = None) -> Image.Image:
     """The photo as a viewer shows it. With `short_side`, reduced to that size, which is much faster."""
     if not data:
@@ -191,6 +195,8 @@ def _orientation(image: Image.Image) -> object:
 def reduced(image: Image.Image, short_side: int | None) -> Image.Image:
     if short_side is None or min(image.size) <= short_side:
         return image
+    if isinstance(short_side, About):
+        return image.reduce(factor) if (factor := min(image.size) // short_side) > 1 else image
     return image.resize(scaled_size(image.size, short_side), Image.Resampling.BICUBIC, reducing_gap=2)
 
 

@@ -16,4 +16,5 @@ class Thumbnail(Extractor):
     def extract(self, photo: Photo) -> Output:
         from rankviz.photos.decode import thumbnail_of
 
-        return Output(pictures={WHOLE_PHOTO: thumbnail_of(photo.pixels)})
+        photo.thumbnail = thumbnail_of(photo.pixels)
+        return Output(pictures={WHOLE_PHOTO: photo.thumbnail})
