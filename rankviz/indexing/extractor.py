@@ -77,14 +77,17 @@ class Photo:
 
     @property
     def pixels(self) -> Image.Image:
-        """Upright sRGB, at the largest size that any of them needs."""
-        return self.at(self._side)
+        """Upright sRGB, at the largest size that any of them needs.
 
-    def about(self, side: int) -> Image.Image:
-        """With a short side from that to twice that, if the photo is so large."""
-        from rankviz.photos.decode import About
+        The large pixels for faces may never be asked for, so beside them these are a thumbnail's.
+        """
+        from rankviz.photos.decode import THUMBNAIL_SIDE, About, has_preview, reduced
 
-        return self.at(About(side))
+        if not isinstance(self._side, About):
+            return self.at(self._side)
+        if THUMBNAIL_SIDE not in self._decoded and not has_preview(self.data):
+            self._decoded[THUMBNAIL_SIDE] = reduced(self.at(self._side), THUMBNAIL_SIDE)
+        return self.at(THUMBNAIL_SIDE)
 
     def at(self, side: int | None) -> Image.Image:
         """For an output that must be the same whichever others run. Another size costs another decode."""

@@ -4,7 +4,8 @@ import functools
 import os
 import random
 import threading
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -133,9 +134,14 @@ class Indexer:
     def retry_failures(self, extractors: Iterable[Extractor]) -> None:
         """What failed in another version of the decoder or of an extractor gets another try."""
         if self._failures and self.store.retry_failures([decoder_key(), *(one.key for one in extractors)]):
-            with self._lock:
-                self._recall()
-                self.revision += 1
+            self.look_again()
+
+    def look_again(self) -> None:
+        """After something was deleted from the store."""
+        with self._lock:
+            self._tables.clear()
+            self._recall()
+            self.revision += 1
 
     def recognise_moved(self, progress: Progress, leaving_out: Container[str] = ()) -> None:
         """Know moved photos before a variant is chosen, or they might be embedded again in another."""
@@ -166,11 +172,13 @@ class Indexer:
         place: Here,
         stage: str,
         batch_size: int,
+        order: Iterator[int] | None = None,
     ) -> None:
-        """It commits as it goes."""
+        """It commits as it goes. `order` gives the same photos, and is read only as they are needed."""
         missing, total = photos.tolist(), len(self._contents)
         batches = [missing[start : start + batch_size] for start in range(0, len(missing), batch_size)]
         random.Random(0).shuffle(batches)  # so that the part indexed first stands for the whole album
+        queue = batches if order is None else iter(lambda: list(islice(order, batch_size)), [])
 
         def read(photo: int) -> Task:
             progress.check()
@@ -184,7 +192,7 @@ class Indexer:
             return dict(zip(batch, results, strict=True))
 
         progress.begin(stage, total, "photos", done=total - len(missing))
-        for results in map_on_threads(extract, batches, place.slots, progress.cancel):
+        for results in map_on_threads(extract, queue, place.slots, progress.cancel):
             self._commit(results)
             progress.advance(len(results))
 

@@ -1,7 +1,7 @@
 """Which extractors make photos rankable with an encoder, and in which of its variants."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,17 +12,19 @@ from rankviz.encoders.devices import best_device
 from rankviz.encoders.runtimes import VARIANTS, choose_variant
 from rankviz.indexing.extractor import Extractor
 from rankviz.indexing.extractors.embedding import Embedding, MiddleLayers
-from rankviz.indexing.extractors.faces import FaceThumbnails
+from rankviz.indexing.extractors.faces import FaceReview, FaceThumbnails
 from rankviz.indexing.extractors.measures import Sharpness, Tone
 from rankviz.indexing.extractors.metadata import MetadataReader
 from rankviz.indexing.extractors.thumbnail import Thumbnail
 from rankviz.indexing.features import Features
 from rankviz.indexing.indexer import Indexer
+from rankviz.indexing.likeliest import likeliest_first
 from rankviz.indexing.vectors import Vectors
 from rankviz.jobs import Progress
 from rankviz.photos.files import list_files
 from rankviz.store.catalog import Catalog
 from rankviz.store.index import Store
+from rankviz.store.outdated_faces import drop_outdated_faces
 
 _MEASURING = "Measuring sharpness"
 
@@ -43,6 +45,17 @@ def block_extractors(embedding: Embedding, blocks: Iterable[Block]) -> list[Extr
         "sharpness": Sharpness(),
     }
     return [makers[block] for block in makers if block in blocks and embedding.has_layers]
+
+
+def _review_faces(
+    indexer: Indexer, embedding: Embedding, review: FaceReview, progress: Progress, place: Here
+) -> None:
+    """Faces without layers are from index format 1, whose detector missed those that lie on their side."""
+    if len(older := np.setdiff1d(indexer.missing(MiddleLayers(embedding)), indexer.missing(embedding))):
+        photos = np.intersect1d(older, indexer.missing(review))
+        indexer.run([*review.needs, review], photos, progress, place, "Checking faces", 4)
+        if drop_outdated_faces(indexer.store, review.key):
+            indexer.look_again()
 
 
 @dataclass(frozen=True)
@@ -95,6 +108,8 @@ class Recipe:
         needed, usual = extractors_for(embedding), block_extractors(embedding, USUAL_BLOCKS)
         detail = block_extractors(embedding, blocks & USUAL_BLOCKS)
         sharpness = block_extractors(embedding, blocks - USUAL_BLOCKS)
+        if embedding.detector and embedding.has_layers and "layers" in blocks:
+            _review_faces(indexer, embedding, FaceReview(embedding.detector), progress, place)
         for stage, wanted, extractors in (
             ("Finding faces" if embedding.detector else "Indexing", [embedding], [*needed, *usual]),
             ("Bringing the index up to date", needed, needed),
@@ -107,6 +122,10 @@ class Recipe:
                 batch_size = 4 if embedding.detector else 64 if on_gpu else 16
                 indexer.run(extractors, photos, progress, place, stage, batch_size)
         return [*needed, *(one for one in (*usual, *sharpness) if not len(indexer.missing(one)))]
+
+    def _likeliest(self, indexer: Indexer, faces: Embedding, photos: np.ndarray) -> Iterator[int]:
+        whole = indexer.vectors(replace(self, view="photo").embedding(indexer), indexer.catalog, None)
+        return likeliest_first(photos, whole, lambda: indexer.vectors(faces, indexer.catalog, None))
 
     def measure_sharpness(
         self, indexer: Indexer, photos: np.ndarray, progress: Progress, place: Here

@@ -110,6 +110,13 @@ def open_header(data: bytes) -> ImageFile.ImageFile:
     return Image.open(io.BytesIO(data), formats=_FORMATS)
 
 
+def has_preview(data: bytes) -> bool:
+    """Whether it is a HEIC file that holds a small copy, which decodes some thirty times as fast."""
+    with suppress(Exception):  # what is wrong with it is for `decode` to say
+        return bool(open_header(data).info.get("thumbnails"))
+    return False
+
+
 def _from_any(data: bytes, short_side: int | None) -> tuple[Image.Image, object]:
     """sRGB pixels, and the orientation that is still to be applied."""
     if (is_raw := raw.is_raw(data)) or raw.may_be_raw(data):

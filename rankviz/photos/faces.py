@@ -9,18 +9,19 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from rankviz.photos.decode import About
 from rankviz.photos.mtcnn import Effort, Mtcnn, suppress
 
 MAX_FACES = 30
-DECODE_SIDE = 1000  # the smallest face then has some 40 pixels
-_SEARCH_SIDE = 480
+DECODE_SIDE = About(1000)  # the smallest face then has some 40 pixels
+SEARCH_SIDE = 480
 _SMALLEST_FACE, _SMALLEST_GLIMPSE = 20, 12  # pixels: at the search size, and in a thumbnail
 _SMALLEST_TURNED = 1 / 8  # of the short side, until one such face has shown which way up the photo is
 _SEARCH, _TURNED_SEARCH = Effort((0.405, 0.847, 2.944)), Effort((0, -1, 2.944), (30, 4))
 _GLANCE, _TURNED_GLANCE = Effort((0, -1, -0.5), (80, 6)), Effort((0, -1, 2), (16, 2))
 _LEAST_ODDS, _LEAST_TURNED_ODDS, _CERTAIN = 1, 3, 6  # log odds of a finished box
-# What passes for a face without being one, such as a hand, nearly always lacks fine detail. So the less detail
-# than this a face has, the surer the detector must be. The main face has the benefit of the doubt.
+# What passes for a face without being one, such as a hand, nearly always lacks fine detail. So the
+# further a face falls short of these, the surer the detector must be.
 _SHARP_MAIN_FACE, _SHARP_BYSTANDER, _ODDS_FOR_BLUR = 0.85, 1, 8
 _QUARTER_TURNS = (None, Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_180, Image.Transpose.ROTATE_270)
 _CROP_SIDE = 224
@@ -61,7 +62,7 @@ def find_faces(photo: Image.Image, cache: Path) -> tuple[np.ndarray, np.ndarray]
 
     The landmarks are the eyes, nose and mouth corners, from left to right once the face is upright.
     """
-    scale = min(_SEARCH_SIDE / min(photo.size), 1)
+    scale = min(SEARCH_SIDE / min(photo.size), 1)
     size = round(scale * photo.width), round(scale * photo.height)
     small = photo.resize(size, Image.Resampling.BICUBIC, reducing_gap=1)
     search = functools.partial(_search, _loaded(cache), photo, small)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from rankviz import Album, Axis
 from rankviz.indexing.extractors.embedding import Embedding
@@ -60,6 +61,22 @@ def test_a_released_index_of_photos_and_faces_is_not_read_again(release, sample,
     rankings = [album.rank(name) for name in ("quality", "age")]
     assert [[ranking.paths, ranking.scores.tolist()] for ranking in rankings] == before
     assert len(rankings[1].strip().tiles) == 2 and list(album.skipped) == ["broken.jpg"]
+
+
+def test_indexing_gives_a_released_index_its_sideways_faces(release, sample, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    for name in ("astronaut-01.jpg", "astronaut-02.jpg"):
+        shutil.copy(sample / name, folder)
+    Image.open(sample / "astronaut-01.jpg").rotate(90, expand=True).save(folder / "scan.jpg")
+    (release / "use.py").write_text(USE_THE_REAL_MODEL)
+    subprocess.check_output([sys.executable, release / "use.py", folder])
+
+    album = Album.open(folder)
+    before = {photo.path: photo.box for photo in album.rank("age")}
+    album.index(view="faces")
+    for one in (album, Album.open(folder)):
+        after = {photo.path: photo.box for photo in one.rank("age")}
+        assert after.pop("scan.jpg") and after == before and len(one.rank("age").strip().tiles) == 3
 
 
 def test_a_released_home_opens_whole_with_nothing_embedded_again(release, greys, colours, tmp_path):

@@ -37,7 +37,7 @@ class Embedding(Extractor):
         from rankviz.photos.decode import THUMBNAIL_SIDE
 
         if self.detector:
-            return 0  # the detector decodes for itself, where a face is likely
+            return self.detector.side
         side = None if self.variant == EXACT else self._encoder.short_side
         return side and max(side, THUMBNAIL_SIDE)  # the same pixels, with or without a thumbnail to make
 
