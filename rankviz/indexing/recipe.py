@@ -120,7 +120,9 @@ class Recipe:
                 self.encoder.download(progress)
                 on_gpu = place.has_gpus or best_device() != "cpu"  # only now, since asking may import torch
                 batch_size = 4 if embedding.detector else 64 if on_gpu else 16
-                indexer.run(extractors, photos, progress, place, stage, batch_size)
+                finds_faces = embedding.detector is not None and wanted == [embedding]
+                order = self._likeliest(indexer, embedding, photos) if finds_faces else None
+                indexer.run(extractors, photos, progress, place, stage, batch_size, order)
         return [*needed, *(one for one in (*usual, *sharpness) if not len(indexer.missing(one)))]
 
     def _likeliest(self, indexer: Indexer, faces: Embedding, photos: np.ndarray) -> Iterator[int]:

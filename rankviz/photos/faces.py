@@ -18,7 +18,7 @@ SEARCH_SIDE = 480
 _SMALLEST_FACE, _SMALLEST_GLIMPSE = 20, 12  # pixels: at the search size, and in a thumbnail
 _SMALLEST_TURNED = 1 / 8  # of the short side, until one such face has shown which way up the photo is
 _SEARCH, _TURNED_SEARCH = Effort((0.405, 0.847, 2.944)), Effort((0, -1, 2.944), (30, 4))
-_GLANCE, _TURNED_GLANCE = Effort((0, -1, -0.5), (80, 6)), Effort((0, -1, 2), (16, 2))
+_GLANCE, _TURNED_GLANCE = Effort((0.405, 0, 0), (48, 4)), Effort((0, -1, 2), (8, 1))
 _LEAST_ODDS, _LEAST_TURNED_ODDS, _CERTAIN = 1, 3, 6  # log odds of a finished box
 # What passes for a face without being one, such as a hand, nearly always lacks fine detail. So the
 # further a face falls short of these, the surer the detector must be.
@@ -54,7 +54,9 @@ def may_show_a_face(thumbnail: Image.Image, cache: Path) -> bool:
     """A lenient search of few pixels, which spares most photos without a face their decode."""
     detector, turned = _loaded(cache), _SMALLEST_TURNED * min(thumbnail.size)
     searches = [(0, _SMALLEST_GLIMPSE, _GLANCE), *((turns, turned, _TURNED_GLANCE) for turns in (1, 3, 2))]
-    return any(len(detector.detect(_turned(thumbnail, turns), *how)[0]) for turns, *how in searches)
+    return any(
+        len(detector.detect(_turned(thumbnail, turns), least, how)[0]) for turns, least, how in searches
+    )
 
 
 def find_faces(photo: Image.Image, cache: Path) -> tuple[np.ndarray, np.ndarray]:
@@ -94,12 +96,12 @@ def _search(
         centre, side = (box[:2] + box[2:]) / 2 * photo.size, ((box[2:] - box[:2]) * photo.size).max()
         square = np.asarray(_turned(_square(photo, centre, side, 48, Image.Resampling.BOX), turns))
         odds = float(detector.odds(np.stack([square, square[:, ::-1]])).mean())
-        detail, height = _detail(photo, centre, side), corners[1, 1] - corners[0, 1]
+        detail, height = detail_of(photo, centre, side), corners[1, 1] - corners[0, 1]
         faces.append(_Face(box, _turned_back(points, turns), odds, detail, turns, height))
     return [face for face in faces if face.is_clear(_SHARP_MAIN_FACE)]
 
 
-def _detail(photo: Image.Image, centre: np.ndarray, side: float) -> float:
+def detail_of(photo: Image.Image, centre: np.ndarray, side: float) -> float:
     """Fine contrast against all contrast, about the eyes, nose and mouth: 1 or more if they are sharp."""
     grey = np.asarray(_square(photo, centre, 0.7 * side, 24, Image.Resampling.BICUBIC).convert("L"), float)
     inner = grey[1:-1, 1:-1]

@@ -126,7 +126,8 @@ def _converted(name: str) -> bytes:
 
     from rankviz.onnx_models.graph import Graph
 
-    graph, flat, heads = Graph(), False, []
+    graph, flat = Graph(), False
+    heads: list[list[np.ndarray]] = []
     x = graph.as_float(graph.add("Transpose", "pixels", perm=[0, 3, 1, 2]))
     x = graph.add("Mul", graph.add("Sub", x, np.array(127.5)), np.array(1 / 128))
     for label, layer in getattr(mtcnn, name)().named_children():

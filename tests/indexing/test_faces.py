@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 from scipy.stats import spearmanr
+from skimage.data import astronaut
 
 from rankviz import Album, Filter, RankvizError
 from rankviz.axes.features import MEASURES, embedding_of
@@ -99,8 +100,8 @@ def test_among_faces_a_filter_sees_small_faces(family):
 
 
 @pytest.fixture
-def portrait(sample):
-    return Image.open(sample / "astronaut-01.jpg").convert("RGB")
+def portrait():
+    return Image.fromarray(astronaut())
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 270, 25])
