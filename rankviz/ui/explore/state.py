@@ -148,7 +148,9 @@ def _narrowing(narrowing: Narrowing, order: Order) -> responses.Narrowing:
     axis, ranking = narrowing.filter.axis, order.ranking
     return responses.Narrowing(
         wanted=narrowing.wanted,
-        person=responses.Person(printable(narrowing.wanted.person), [portrait], len(ranking.unfolded))
+        person=responses.Person(
+            printable(narrowing.wanted.person), [*narrowing.wanted.faces, portrait][:1], len(ranking.unfolded)
+        )
         if (portrait := narrowing.portrait)
         else None,
         seeks_faces=narrowing.seeks_faces,

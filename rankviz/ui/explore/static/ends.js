@@ -110,7 +110,7 @@ function drawControls({ draft, ranked, encoder }) {
   }
   press($$("#view button"), (button) => button.dataset.view === draft.view);
   const choice = $("#face-choice");
-  choice.hidden = draft.view !== "faces";
+  choice.hidden = draft.view !== "faces" || Boolean(state.narrowing?.person); // then their face counts
   choice.options[1].text = draft.face_names.lowest;
   choice.options[2].text = draft.face_names.highest;
   choice.value = draft.face;
@@ -132,5 +132,5 @@ export function startEnds() {
   for (const button of $$("#view button")) button.addEventListener("click", () => act("set_view", { view: button.dataset.view }));
   $("#face-choice").addEventListener("change", () => act("set_face_rule", { face: $("#face-choice").value }));
   watch(({ draft }) => [draft.words, draft.step], drawWords);
-  watch(({ draft, ranked, encoder }) => [draft, ranked, encoder], drawControls);
+  watch(({ draft, ranked, encoder, narrowing }) => [draft, ranked, encoder, narrowing?.person], drawControls);
 }

@@ -55,7 +55,7 @@ function drawPerson({ narrowing }) {
   $("#check-person").textContent = person.name ? "Check or rename" : "Name and check";
   $("#person-portrait").src = faceUrl(person.faces[0]);
   $("#person-title").textContent = person.name || "Who is this?";
-  $("#person-question").textContent = `Is this ${person.name || "the same person"}?`;
+  $("#person-question").textContent = `Is this ${person.name || "them too"}?`;
   const answers = history.filter(({ skipped }) => !skipped).length;
   $("#person-status").textContent = `${counted(person.photos, "photo")}. ${answers ? `${counted(answers, "answer")} so far.` : "A dozen answers find most of the rest."}`;
   $("#person-undo").disabled = !history.length;
@@ -113,7 +113,10 @@ const answer = (is_them) =>
 /** @param {Photo} photo */
 export async function ruleOut({ id }) {
   const face = await ask(`their_face/${id}`);
-  if (face && (await tell(face, false, true))) toast("Taken out. You can undo that under Check or rename.");
+  const before = state.narrowing?.person?.photos ?? 0;
+  if (!face || !(await tell(face, false, true))) return;
+  const others = before - (state.narrowing?.person?.photos ?? 0) - 1;
+  toast(`Taken out${others > 0 ? `, with ${counted(others, "photo")} like it` : ""}. You can undo that under Check or rename.`);
 }
 
 const takeBack = alone(async () => {
@@ -132,6 +135,7 @@ async function saveName(merge = false) {
   };
   if (!(await act("name_person", { name: $("#person-name").value, merge }, offerMerge))) return;
   about = chosenPerson();
+  $("#person-name").value = state.narrowing?.person?.name ?? "";
   $("#person-taken").hidden = true;
   toast(merge ? "They are now one person." : "The name is saved, for every album.");
   await nextQuestion();
