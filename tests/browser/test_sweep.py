@@ -98,6 +98,11 @@ class Scenes:
         self.page.locator(".tile .stack", has_text="3").click()
         self.page.wait_for_selector("#viewer")
 
+    def one_person(self):
+        self.no_axis()
+        self.page.locator("#grid [title^=astronaut]").first.click()
+        self.screen.do("only_person", lambda: self.page.click("#viewer-person"))
+
     def near_misses(self):
         self.no_axis()
         if not self.page.locator("#narrow-panel").is_visible():
@@ -124,6 +129,8 @@ def test_every_box_and_control_works(screen, album, tmp_path):
     sweep.scene("No axis", scenes.no_axis, f"{in_album} #hint:visible", again=True)
     sweep.scene("Nothing to work on", scenes.copies_of_one_face, f"{in_album} #sort-anyway:visible")
     sweep.scene("Faces", scenes.stack_of_faces, f"{in_album} #strip img")
+    person = "#check-person, #person-dialog"
+    sweep.scene("One person", scenes.one_person, f"{in_album} #check-person:visible", within=person)
     sweep.scene("Results", scenes.results, "#ev-report:visible", within="#ev-output")
     plan = "#ev-plan, #ev-resume, [role=tab]"  # how many results a stopped run leaves is a matter of timing
     sweep.scene("Evaluate", lambda: scenes.tab("Evaluate"), "#ev:visible", within=plan, brake="#ev-stop")
