@@ -84,7 +84,7 @@ def turned_portraits():
 
 
 def timed_albums():
-    few = camera_album(data, scratch / "jpeg-few", 28)
+    few = camera_album(data, scratch / "jpeg-few", 70)
     group = decode((few / "0001.jpg").read_bytes()).resize((4032, 3024))
     for number, file in enumerate(images(albums / "families")[1:3]):
         group.paste(Image.open(file).resize((1200, 1200)), (600 + 1600 * number, 400))
