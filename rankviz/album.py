@@ -1,14 +1,14 @@
 """A folder of photos, opened in place: the public face over indexing, fitting and ranking."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Literal
 
 import numpy as np
 
-from rankviz.axes.axis import Axis
+from rankviz.axes.axis import Axis, blend_of
 from rankviz.axes.evidence import Evidence, Example, FaceRule, View
 from rankviz.axes.features import USUAL_BLOCKS, embedding_of
 from rankviz.cluster import place_for
@@ -24,6 +24,7 @@ from rankviz.fitting.words import Words
 from rankviz.jobs import Progress
 from rankviz.people.people import People
 from rankviz.photos.files import as_folder
+from rankviz.ranking.blends import scorer_of
 from rankviz.ranking.filters import Filter, Meanings
 from rankviz.ranking.ordering import RankedPhoto
 from rankviz.ranking.ranking import Ranking
@@ -188,6 +189,18 @@ class Album:
         self.source.index(view, progress, evidence.blocks)  # last, so that no typo is found after a long wait
         return self.fitter.fit(evidence, like=base)
 
+    def blend(self, weights: Mapping[AxisName, float]) -> Axis:
+        """One axis from several, of whole photos or of faces. It is saved and used like any other.
+
+        Args:
+            weights: By axis, or by a saved axis's name, a preset's, or an axis file. Below 0 reverses one.
+
+        >>> album.rank(album.blend({"aesthetics": 2, "sharpness": 1}))
+        """
+        if not weights:
+            raise RankvizError("A blend needs at least one axis.")
+        return blend_of([(self.known_axes.find(axis), weight) for axis, weight in weights.items()])
+
     @again_after_repair
     def rank(
         self,
@@ -308,7 +321,7 @@ class Album:
 
     def _scorer(self, given: AxisName | Scorer | ScoreFunction) -> Scorer:
         if isinstance(given, str | os.PathLike | Axis):
-            return AxisScorer(self.known_axes.find(given))
+            return scorer_of(self.known_axes.find(given))
         return given if isinstance(given, Scorer) else FunctionScorer(given)
 
 

@@ -20,10 +20,10 @@ EXAMPLES = [
     found for kind in KINDS for found in doctest.DocTestFinder().find(kind, globs={}) if found.examples
 ]
 DOCUMENTED = {
-    Album: "open index axis rank refine similar mark",
+    Album: "open index axis blend rank refine similar mark",
     Axis: "save load",
     People: "find name question answer rename forget",
-    Ranking: "at select against strip to_csv",
+    Ranking: "at select why against strip to_csv",
     Refiner: "answer place",
     Selection: "to_csv to_folder to_zip to_contact_sheet to_sweep to_film plan_sidecars write_sidecars",
     Strip: "save",

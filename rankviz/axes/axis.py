@@ -3,20 +3,22 @@
 import base64
 import functools
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from rankviz.axes.evidence import Ends, Evidence, Need, Start, View, swapped_ends
+from rankviz.axes.evidence import UNNAMED, Ends, Evidence, Need, Part, Start, View, swapped_ends
 from rankviz.axes.features import Blocks, blocks_in, embedding_of, with_blocks
 from rankviz.axes.head import Head
 from rankviz.axes.naming import Balance
 from rankviz.errors import RankvizError, printable
 from rankviz.photos.destination import opened
 
-FORMAT = 2  # since 1, vectors may be wide
+FORMAT = 3
+_WITHOUT_BLENDS = 2  # since 1, vectors may be wide
 MAX_BYTES = 50_000_000
 MAX_NAME = 100
 _RECENT_ANSWERS = 20
@@ -65,6 +67,8 @@ class Axis:
             object.__setattr__(self, "evidence", replace(self.evidence, start=replace(start, ends=self.ends)))
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        if self.parts:
+            raise RankvizError("A blend scores a photo only among others. Rank an album by it.")
         if self.head:
             return self.head(embedding_of(vectors))
         return with_blocks(vectors, self.blocks) @ with_blocks(self.vector, self.blocks)
@@ -72,7 +76,7 @@ class Axis:
     @functools.cached_property
     def blocks(self) -> Blocks:
         """What a photo must have, besides its embedding, to be scored."""
-        return blocks_in(self.vector)
+        return blocks_in(self.vector).union(*(blocks_in(part.vector) for part in self.parts))
 
     @property
     def view(self) -> View:
@@ -83,11 +87,30 @@ class Axis:
         return self.view, self.blocks
 
     @property
+    def needs(self) -> list[Need]:
+        """`need`, and the other view's if a part of a blend looks at that."""
+        return [
+            (view, self.blocks) for view in dict.fromkeys([self.view, *(part.view for part in self.parts)])
+        ]
+
+    @functools.cached_property
+    def parts(self) -> tuple[Part, ...]:
+        """Empty unless it is a blend. `vector` is then only that of its last part."""
+        parts, own = self.evidence.parts, self.evidence.unblended
+        if not (parts and own.gives_order):
+            return parts
+        ends = next(iter(own.named_ends.values()), UNNAMED)
+        name = "your examples" if ends == UNNAMED else " → ".join(ends)
+        return (*parts, Part(name, ends, self.vector, own.view, own.face))
+
+    @property
     def ends(self) -> Ends:
         return self.low_name, self.high_name
 
     @property
     def title(self) -> str:
+        if self.parts and not self.name:
+            return " + ".join(part.title for part in self.parts)
         return self.name or f"{self.low_name} → {self.high_name}"
 
     @property
@@ -142,7 +165,9 @@ class Axis:
         if labels and not with_labelled:
             labels = replace(labels, photos=b"", ranks=labels.ranks[:0])
         axis = replace(self, evidence=replace(self.evidence, labels=labels))
-        return msgspec.json.encode(_File(FORMAT, axis), enc_hook=pack_array)
+        return msgspec.json.encode(
+            _File(FORMAT if self.parts else _WITHOUT_BLENDS, axis), enc_hook=pack_array
+        )
 
     @staticmethod
     def from_json(data: bytes | str) -> "Axis":
@@ -160,7 +185,10 @@ class Axis:
 
     def _check_shapes(self) -> None:
         shapes = {embedding_of(np.atleast_1d(one)).shape for one in (self.vector, *self.evidence.vectors)}
-        head_fits = not self.head or self.head.fits(self.vector.size)
+        scoring = [(self.head, self.vector), *((part.head, part.vector) for part in self.parts)]
+        head_fits = all(not head or head.fits(vector.size) for head, vector in scoring)
+        if self.evidence.parts:
+            self.evidence.check()
         if len(shapes) > 1 or not head_fits or self.vector.ndim != 1 or not self.vector.any():
             raise RankvizError("That axis file is damaged: its vectors are empty or differ in length.")
         if {self.balance.leader, *self.balance.outweighed} - {None, *self.evidence.named_ends}:
@@ -191,6 +219,29 @@ class Axis:
         """
         with open(file, "rb") as stream:
             return Axis.from_json(stream.read(MAX_BYTES + 1))
+
+
+def blend_of(weighted: Sequence[tuple[Axis, float]]) -> Axis:
+    """A blend among them brings its own parts. It ranks faces only if every part does."""
+    parts: list[Part] = []
+    for axis, weight in weighted:
+        evidence = axis.evidence
+        alone = Part(axis.title, axis.ends, axis.vector, evidence.view, evidence.face, axis.head)
+        for part in axis.parts or [alone]:
+            if any(np.array_equal(part.vector, other.vector) and part.view == other.view for other in parts):
+                raise RankvizError(f"“{part.name}” is in the blend already. Change its weight instead.")
+            parts.append(replace(part, weight=float(weight * part.weight)))
+    view: View = "faces" if all(part.view == "faces" for part in parts) else "photo"
+    (evidence := Evidence(view=view, parts=tuple(parts))).check()
+    return blended(replace(weighted[0][0], vector=parts[-1].vector), evidence)
+
+
+def blended(last: Axis, evidence: Evidence) -> Axis:
+    """`last` has the vector of the blend's last part."""
+    axis = Axis(last.encoder, last.vector, evidence, signature=last.signature)
+    ends = [part.ends if part.weight > 0 else swapped_ends(part.ends) for part in axis.parts]
+    low, high = (", ".join(dict.fromkeys(names)) for names in zip(*ends, strict=True))
+    return replace(axis, low_name=low, high_name=high)
 
 
 @dataclass

@@ -9,6 +9,7 @@ import numpy as np
 
 from rankviz.axes.estimator import Observations
 from rankviz.axes.features import MEASURES, NO_BLOCKS, WIDE, Blocks, along, blocks_in, with_blocks
+from rankviz.axes.head import Head
 from rankviz.axes.labels import LabelSummary
 from rankviz.axes.prior import Hint
 from rankviz.axes.suspicion import MEASURE_TRUST, ODDS, ODDS_BESIDE_WORDS, focus_is_suspect
@@ -24,6 +25,7 @@ UNNAMED: Ends = ("low", "high")
 MAX_EXAMPLES = 2000
 MAX_PROMPTS = 100
 MAX_ANSWERS = 2000
+MAX_PARTS, MAX_WEIGHT = 12, 1000
 # Focus tells the frames of a burst apart. Across photos, what people call sharp takes the words too.
 _PARTLY = {"sharpness": 0.7}
 
@@ -124,6 +126,23 @@ class Placement:
 
 
 @dataclass(frozen=True, eq=False)
+class Part:
+    """A finished axis inside a blend. A weight below 0 reverses it."""
+
+    name: str
+    ends: Ends
+    vector: np.ndarray
+    view: View
+    face: FaceRule
+    head: Head | None = None
+    weight: float = 1.0
+
+    @property
+    def title(self) -> str:
+        return self.name if self.weight > 0 else f"{self.name} reversed"
+
+
+@dataclass(frozen=True, eq=False)
 class Evidence:
     low: tuple[Example, ...] = ()
     high: tuple[Example, ...] = ()
@@ -135,6 +154,7 @@ class Evidence:
     view: View = "photo"
     face: FaceRule = "main"
     chosen_faces: dict[str, int] = field(default_factory=dict)  # photo id → the face that counts there
+    parts: tuple[Part, ...] = ()  # the rest of the evidence, if there is any, makes one more part
 
     def __post_init__(self) -> None:
         if self.labels and not self.labels.view:
@@ -143,7 +163,13 @@ class Evidence:
     @property
     def gives_order(self) -> bool:
         ordered = any(not answer.same for answer in self.answers)
-        return bool(self.low or self.high or self.prompts or self.labels or self.start or ordered)
+        return bool(
+            self.low or self.high or self.prompts or self.labels or self.start or ordered or self.parts
+        )
+
+    @property
+    def unblended(self) -> "Evidence":
+        return replace(self, parts=())
 
     @property
     def examples(self) -> list[Example]:
@@ -155,6 +181,7 @@ class Evidence:
         directed = (self.start, self.labels and self.labels.summary)
         return [
             *(part.direction for part in directed if part),
+            *(part.vector for part in self.parts),
             *(end for prompt in self.prompts for end in np.atleast_2d(prompt.ends)),
             *(photo.vector for photo in self.examples),
             *(photo.vector for placed in self.placements for photo in (placed.below, placed.above) if photo),
@@ -176,7 +203,7 @@ class Evidence:
         directions = [part.direction for part in (*self.measured, *directed) if part]
         if self._suspects_focus:
             directions.append(along("sharpness"))
-        return NO_BLOCKS.union(*map(blocks_in, directions))
+        return NO_BLOCKS.union(*map(blocks_in, [*directions, *(part.vector for part in self.parts)]))
 
     @property
     def _suspects_focus(self) -> bool:
@@ -225,6 +252,7 @@ class Evidence:
                 *(("place", one.photo.id, round(one.percentile, 6)) for one in self.placements),
                 *([("labels", labels.name, labels.is_swapped, labels.ranks.tobytes())] if labels else []),
                 *([("start", start.direction.tobytes())] if start else []),
+                *(("part", part.vector.tobytes(), part.view, part.weight) for part in self.parts),
             ]
         )
 
@@ -258,7 +286,10 @@ class Evidence:
             raise RankvizError(f"{twice.name} is at both ends. Pick a different photo for one of them.")
         if {prompt.measure[0] for prompt in self.prompts if prompt.measure} - MEASURES.keys():
             raise RankvizError("The axis names a measure that this rankviz does not know.")
+        if not all(0 < abs(part.weight) <= MAX_WEIGHT for part in self.parts):
+            raise RankvizError(f"A weight lies between −{MAX_WEIGHT} and {MAX_WEIGHT}, and is not 0.")
         for count, limit, what in (
+            (len(self.parts), MAX_PARTS, "parts in a blend"),
             (len(self.low) + len(self.high), MAX_EXAMPLES, "example photos"),
             (len(self.prompts), MAX_PROMPTS, "prompt pairs"),
             (len(self.answers) + len(self.placements), MAX_ANSWERS, "answers"),
@@ -281,6 +312,7 @@ class Evidence:
             ),
             placements=tuple(placement.swapped() for placement in self.placements),
             face=opposite[self.face],
+            parts=tuple(replace(part, weight=-part.weight) for part in self.parts),
         )
 
     def observations(

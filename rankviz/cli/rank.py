@@ -1,6 +1,7 @@
 """The command that narrows, sorts and exports an album."""
 
 import gc
+import re
 import sys
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -30,6 +31,16 @@ def _option(help: str, metavar: str | None = None, *names: str) -> Any:
     return typer.Option(*names, help=help, metavar=metavar)
 
 
+def _weights(parts: list[str]) -> dict[Any, float]:
+    """A name may itself hold an equals sign, so only a number after the last one is a weight."""
+    weights: dict[str, float] = {}
+    for part in parts:
+        found = re.fullmatch(r"(.*?)\s*=\s*([-+−]?(?:\d+[.,]?\d*|[.,]\d+))\s*", part)
+        name, weight = (found[1], found[2].replace(",", ".").replace("−", "-")) if found else (part, "1")
+        weights[name] = weights.get(name, 0) + float(weight)
+    return weights
+
+
 @app.command()
 def rank(
     folder: Folder,
@@ -45,6 +56,7 @@ def rank(
     face: Annotated[
         Literal["main", "lowest", "highest"] | None, _option("Rank faces; this one counts.")
     ] = None,
+    blend: Annotated[list[str] | None, _option("Blend this axis in.", "NAME[=WEIGHT]")] = None,
     save: Annotated[str | None, _option("Save the axis under this name.", "NAME")] = None,
     # Narrow
     only: Annotated[str, _option("Only photos of this.", "WORDS")] = "",
@@ -103,9 +115,10 @@ def rank(
 
     gc.freeze()  # sweeping the modules at exit would take a twentieth of a short run
     words = "".join([*(low_text or ()), *(high_text or ())]).strip()
-    if not (axis or low or high or labels or labels_from or words):
+    has_evidence, weights = bool(axis or low or high or labels or labels_from or words), _weights(blend or [])
+    if not (has_evidence or weights):
         raise RankvizError(
-            "Say what to sort by: --axis, --low and --high, --low-text and --high-text, or --labels."
+            "Say what to sort by: --axis, --low and --high, --low-text and --high-text, --labels or --blend."
         )
     album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, index=False)
     exports = Exports(
@@ -123,19 +136,22 @@ def rank(
         person_like=tuple(person_like or ()),
     )  # fmt: skip
     with progress_on_stderr() as progress:
-        fitted = album.axis(
-            axis, low=low or (), high=high or (), low_text=low_text or (), high_text=high_text or (),
+        start = axis if has_evidence else album.blend(weights)
+        fitted = own = album.axis(
+            start, low=low or (), high=high or (), low_text=low_text or (), high_text=high_text or (),
             labels=labels, labels_from=labels_from, view=view, face=face, progress=progress,
         )  # fmt: skip
+        if has_evidence and weights:
+            fitted = album.blend({own: 1, **weights})
         if save is not None:
             fitted = album.workspace.axes.save(fitted, save)
         ranking = album.rank(fitted, only=narrowed, stack=stack, progress=progress)
     report_skipped(album)
-    if (labels or labels_from) and fitted.evidence.labels:
-        for note in (*fitted.evidence.labels.notes, *[str(fitted.trust)] * bool(fitted.trust.held_out_srcc)):
+    if (labels or labels_from) and own.evidence.labels:
+        for note in (*own.evidence.labels.notes, *[str(own.trust)] * bool(own.trust.held_out_srcc)):
             say(note)
-    if fitted.remark:
-        say(fitted.remark)
+    if own.remark:
+        say(own.remark)
     if lack := lack_of(fitted, ranking, album.fitter.words):
         say(f"{lack} This order means little.")
     paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None

@@ -7,7 +7,7 @@ import numpy as np
 import xxhash
 
 from rankviz.axes import estimator
-from rankviz.axes.axis import Axis
+from rankviz.axes.axis import Axis, blended
 from rankviz.axes.estimator import Observations
 from rankviz.axes.evidence import Ends, Evidence, View, swapped_ends
 from rankviz.axes.features import MEASURES, NO_BLOCKS, Blocks, embedding_of, with_blocks
@@ -50,6 +50,11 @@ class Fitter:
     def fit(self, evidence: Evidence, like: Axis | None = None) -> Axis:
         """The axis that the evidence points to. It has the name of `like` as far as that is still true."""
         blocks, encoder = self.blocks_for(evidence), self._source.encoder
+        if evidence.parts:
+            evidence.check()
+            last = Axis(encoder.name, evidence.parts[-1].vector, signature=encoder.signature)
+            axis = blended(self.fit(own) if (own := evidence.unblended).gives_order else last, evidence)
+            return axis.succeeding(like) if like else axis
         observed, fitted = self.posterior(evidence, blocks)
         ends, balance = weigh(evidence, observed, fitted.direction, fitted.population)
         direction = with_blocks(fitted.direction, blocks)  # rounding must not make it need another
@@ -73,7 +78,7 @@ class Fitter:
         """The ends of the measure that the fitted order all but equals, if there is one."""
         if not (blocks := self.blocks_for(evidence)):
             return []
-        fitted = self.posterior(evidence, blocks)[1]
+        fitted = self.posterior(evidence.unblended, blocks)[1]
         sample = fitted.population.sample
         return [
             PRESETS[name].ends if agreement > 0 else swapped_ends(PRESETS[name].ends)

@@ -22,6 +22,10 @@ class Refiner:
     """Made by `Album.refine`. `axis` is the axis so far, which each answer also returns."""
 
     def __init__(self, gatherer: Gatherer, fitter: Fitter, axis: Axis, seed: int = 0) -> None:
+        if axis.parts:
+            raise RankvizError(
+                "A blend follows its weights. Change those, or refine a part before you blend it."
+            )
         self._gatherer, self._fitter, self._history = gatherer, fitter, [axis]
         self._random = np.random.default_rng([seed, len(axis.evidence.answers)])
         self._offered: set[str] = set()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self, cast, overload
 
@@ -14,7 +14,7 @@ from rankviz.errors import RankvizError
 from rankviz.export.scope import Scope
 from rankviz.indexing.vectors import Vectors
 from rankviz.ranking.ages import Age, Ages
-from rankviz.ranking.scorers import Scorer
+from rankviz.ranking.scorers import Scorer, Standing
 from rankviz.store.catalog import Catalog
 from rankviz.store.marks import Marks
 from rankviz.store.pictures import Pictures
@@ -73,6 +73,7 @@ class Ordering:
     passing: np.ndarray | None = None  # which of the catalog's photos a filter let through
     stacks: Stacks | None = None
     ages: Ages | None = None  # of `vectors`
+    standings: Sequence[Standing] = ()  # of a blend
 
     def __repr__(self) -> str:
         return f"<Ranking of {len(self):,} photos>"

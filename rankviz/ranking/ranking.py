@@ -27,6 +27,15 @@ class Comparison:
     srcc: float
 
 
+@dataclass(frozen=True)
+class Reason:
+    """Where one part of a blend puts a photo, among all the album's."""
+
+    name: str
+    weight: float
+    percentile: float | None  # None if it looks at faces and the photo has none
+
+
 class Ranking(Ordering):
     """A sequence of `RankedPhoto`, lowest first. `paths`, `scores` and `percentiles` are its columns.
 
@@ -43,7 +52,8 @@ class Ranking(Ordering):
         is_fine = scored.values.dtype == np.float64  # as dates that are a second apart need
         order = np.lexsort((owners, scored.values)) if is_fine else place_of[ascending(scored.values, owners)]
         rows = order if scored.rows is None else scored.rows[order]
-        return cls(catalog, scored.vectors, scorer, rows, scored.values[order], marked, ages=scored.ages)
+        scores, ages, standings = scored.values[order], scored.ages, scored.standings
+        return cls(catalog, scored.vectors, scorer, rows, scores, marked, ages=ages, standings=standings)
 
     def select(
         self,
@@ -98,6 +108,21 @@ class Ranking(Ordering):
         if (photo := self.catalog.photo_at(typed)) is None:
             raise RankvizError(f"There is no photo “{typed}” in this album.")
         return photo
+
+    def why(self, path: str | os.PathLike[str]) -> list[Reason]:
+        """What each part of a blend makes of a photo. For any other axis, nothing.
+
+        Args:
+            path: The photo's, in the album.
+
+        >>> album.rank(album.blend({"quality": 2, "brightness": 1})).why("chelsea-01.jpg")
+        """
+        photo, reasons = self._photo_named(path), []
+        for one in self.standings:
+            others = max(int(np.count_nonzero(~np.isnan(one.scores))) - 1, 1)
+            percentile = float(100 * np.count_nonzero(one.scores < one.scores[photo]) / others)
+            reasons.append(Reason(one.name, one.weight, None if np.isnan(one.scores[photo]) else percentile))
+        return reasons
 
     def against(self, other: Ordering) -> Comparison:
         """How two orders of one album agree.

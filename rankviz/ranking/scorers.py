@@ -19,6 +19,15 @@ ScoreFunction = Callable[[np.ndarray], np.ndarray]  # (n, d) vectors → n score
 
 
 @dataclass(frozen=True, eq=False)
+class Standing:
+    """What one part of a blend makes of each of the catalog's photos; NaN if it cannot score one."""
+
+    name: str
+    weight: float
+    scores: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Scores:
     """One for each photo that can be scored, in any order."""
 
@@ -26,6 +35,7 @@ class Scores:
     rows: np.ndarray | None  # which of them stands for each scored photo; None if each does
     values: np.ndarray
     ages: Ages | None = None  # of all of `vectors`
+    standings: Sequence[Standing] = ()
 
 
 @runtime_checkable
@@ -78,7 +88,7 @@ class AxisScorer:
             _applied(axis, vectors) if axis.head or not len(vectors) else features.times(axis.vector, vectors)
         )
         values, ages = with_ages(axis, snapshot, vectors, values)
-        return replace(_one_a_photo(snapshot.catalog, vectors, values, axis.evidence), ages=ages)
+        return replace(one_a_photo(snapshot.catalog, vectors, values, axis.evidence), ages=ages)
 
 
 @dataclass(frozen=True)
@@ -92,7 +102,7 @@ class FunctionScorer:
     def score(self, snapshot: Snapshot) -> Scores:
         vectors = snapshot.vectors(self.views[0])
         values = _applied(lambda matrix: self.function(matrix.copy()), vectors)  # it may work in place
-        return _one_a_photo(snapshot.catalog, vectors, values, Evidence())
+        return one_a_photo(snapshot.catalog, vectors, values, Evidence())
 
 
 @dataclass(frozen=True)
@@ -110,7 +120,7 @@ class FileOrder:
 
     def score(self, snapshot: Snapshot) -> Scores:
         vectors = snapshot.vectors(self.evidence.view)
-        return _one_a_photo(snapshot.catalog, vectors, np.zeros(len(vectors), np.float32), self.evidence)
+        return one_a_photo(snapshot.catalog, vectors, np.zeros(len(vectors), np.float32), self.evidence)
 
 
 def _applied(function: ScoreFunction, vectors: Vectors) -> np.ndarray:
@@ -120,7 +130,7 @@ def _applied(function: ScoreFunction, vectors: Vectors) -> np.ndarray:
     return values
 
 
-def _one_a_photo(catalog: Catalog, vectors: Vectors, values: np.ndarray, evidence: Evidence) -> Scores:
+def one_a_photo(catalog: Catalog, vectors: Vectors, values: np.ndarray, evidence: Evidence) -> Scores:
     """Of a photo's faces, the one that counts."""
     if not vectors.boxes.shape[1]:
         return Scores(vectors, None, values)

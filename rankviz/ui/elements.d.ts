@@ -19,6 +19,7 @@ type ButtonId = "undo" | `${string}-undo` | "redo" | "swap" | "clear" | "save-co
 interface OtherElements {
   "#compare-x": HTMLSelectElement;
   "#compare-y": HTMLSelectElement;
+  "#blend": HTMLSelectElement;
   "#face-choice": HTMLSelectElement;
   "#viewer-move": HTMLSelectElement;
   "#job-bar": HTMLProgressElement;

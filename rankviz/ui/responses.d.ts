@@ -25,6 +25,11 @@ interface Alone {
   name: string;
 }
 
+interface BlendPart {
+  name: string;
+  weight: number;
+}
+
 interface Comparison {
   summary: string;
   figure: Figure;
@@ -34,6 +39,7 @@ interface Draft {
   name: string;
   low_name: string;
   high_name: string;
+  parts: BlendPart[];
   step: number;
   empty: boolean;
   open_end: "high" | "low" | null;
@@ -248,6 +254,12 @@ interface Preset {
   about: string;
 }
 
+interface Reason {
+  name: string;
+  weight: number;
+  percentile: number | null;
+}
+
 interface Refining {
   pair: Photo[];
   can_undo: boolean;
@@ -378,6 +390,7 @@ interface Queries {
   [route: `their_face/${string}`]: [string, number];
   [route: `thumbnail/${string}`]: unknown;
   warm_up: null;
+  [route: `why/${string}`]: Reason[];
 }
 
 interface Answers {

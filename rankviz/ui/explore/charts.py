@@ -15,7 +15,7 @@ def distribution(session: Session) -> responses.Figure:
 @endpoint("action", visitors=True)
 def chart(session: Session, x: Text, y: Text) -> None:
     """Indexes what these two axes look at."""
-    session.charted = [chosen_axis(session, choice).need for choice in (x, y)]
+    session.charted = [need for choice in (x, y) for need in chosen_axis(session, choice).needs]
     session.index_for(session.charted)
 
 
@@ -29,7 +29,7 @@ def comparison(session: Session, x: Text, y: Text) -> responses.Comparison:
     compared = across.against(up)
     shared, views = len(compared.positions), {first.view, second.view}
     summary = f"Rank correlation (SRCC) {compared.srcc:.2f} over {shared:,} photos."
-    if not all(session.album.source.is_complete(*axis.need) for axis in (first, second)):
+    if not all(session.album.source.is_complete(*need) for need in (*first.needs, *second.needs)):
         unfinished = "Faces are still being found" if "faces" in views else "Photos are still being read"
         waiting = f"{unfinished}." if session.indexing.busy else "Indexing is stopped."
         summary = f"{waiting} {summary}" if shared > 1 else waiting

@@ -29,6 +29,7 @@ def describe_draft(session: Session) -> responses.Draft:
     save_as = f"My {axis.name}" if axis.name in PRESETS else axis.title
     return responses.Draft(
         *axis_names(axis),
+        parts=[responses.BlendPart(printable(part.title), part.weight) for part in given.parts],
         step=history.step,
         empty=not (given.claims or awaited),
         open_end=draft.open_end,
@@ -52,7 +53,7 @@ def describe_draft(session: Session) -> responses.Draft:
         figures=" ".join(figures),
         unit=printable(axis.head.unit) if axis.head else None,
         trust=" ".join([_in_plain_words(trust, bool(preset) and given.is_only_a_start), *notes])
-        if draft.usable
+        if draft.usable and not given.parts
         else "",
         view=given.view,
         face=given.face,

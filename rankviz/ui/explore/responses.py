@@ -215,7 +215,17 @@ class FaceNames(Struct):
     highest: str
 
 
+class BlendPart(Struct):
+    name: str
+    weight: float
+
+
+class Reason(BlendPart):
+    percentile: float | None
+
+
 class Draft(AxisNames):
+    parts: list[BlendPart]
     step: int
     empty: bool
     open_end: Literal["low", "high"] | None

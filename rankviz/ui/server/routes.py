@@ -23,6 +23,7 @@ from rankviz.ui.evaluate import endpoints  # noqa: F401  (importing them fills t
 from rankviz.ui.explore import (  # noqa: F401
     albums,
     axes,
+    blending,
     charts,
     evidence,
     exporting,

@@ -53,6 +53,10 @@ class Draft:
         return self.evidence.view, self.axis.blocks | self.evidence.blocks
 
     @property
+    def needs(self) -> list[Need]:
+        return list(dict.fromkeys([self.need, *self.axis.needs[1:]]))
+
+    @property
     def usable(self) -> bool:
         return self.axis.vector.size > 0
 

@@ -74,7 +74,7 @@ class Narrowing:
 
     @property
     def needs(self) -> list[Need]:
-        needs = [self.filter.axis.need] if isinstance(self.filter.axis, Axis) else []
+        needs = self.filter.axis.needs if isinstance(self.filter.axis, Axis) else []
         return [*needs, ("faces", NO_BLOCKS)] if self.seeks_faces else needs
 
     @property

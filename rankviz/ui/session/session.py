@@ -193,8 +193,8 @@ class Session:
 
     @property
     def _needs(self) -> list[Need]:
-        pinned = (axis.need for axis in self.drafts.sheet)
-        return [self.draft.need, ("photo", NO_BLOCKS), *pinned, *self.narrowing.needs, *self.charted]
+        pinned = (need for axis in self.drafts.sheet for need in axis.needs)
+        return [*self.draft.needs, ("photo", NO_BLOCKS), *pinned, *self.narrowing.needs, *self.charted]
 
     def index_for(self, needs: list[Need]) -> None:
         """Starts on those of them that the last job was not given."""
@@ -236,6 +236,8 @@ class Session:
         need, album, self.notice = self.draft.need, self.opened, None
         if album is not None and self.indexing.measures_more_than(self._needs):
             self.index()
+        if album is not None:
+            self.index_for(self.draft.needs[1:])
         if album is None or album.source.is_complete(*need):
             return
         # The usual blocks come with the embedding that the job is already making.

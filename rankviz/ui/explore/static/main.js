@@ -1,6 +1,7 @@
 import { startAlbums } from "./albums.js";
 import { startAxes } from "./axes.js";
 import { startBack } from "./back.js";
+import { startBlend } from "./blend.js";
 import { startCharts } from "./charts.js";
 import { $$, equipDialog } from "../../static/dom.js";
 import { startDragging } from "./drag.js";
@@ -35,6 +36,7 @@ export function start() {
   startAlbums();
   startJob();
   startAxes();
+  startBlend();
   startEnds();
   startStrip();
   startNotes();

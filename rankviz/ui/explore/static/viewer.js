@@ -1,5 +1,6 @@
 // The large view: one photo, its faces, its stack, its mark, and the photos most like it.
 
+import { drawReasons } from "./blend.js";
 import { $, $$, el, onClick, onKeys, toast } from "../../static/dom.js";
 import { addExample } from "./ends.js";
 import { drawFaces, startFaces } from "./faces.js";
@@ -54,7 +55,7 @@ function drawCaption() {
   if (stack.length) parts.push(`frame ${placeInStack() + 1} of ${stack.length}`);
   $("#viewer-name").textContent = $("#viewer-image").alt = shown.name;
   $("#viewer-place").textContent = shown.gone ? GONE : parts.join(" · ");
-  offer("#viewer-move", isRanked());
+  offer("#viewer-move", isRanked() && !state.draft.parts.length);
   offer("#viewer-previous", cursor !== null);
   offer("#viewer-next", cursor !== null);
 }
@@ -211,6 +212,7 @@ function show(photo) {
   cursor = photo.position ?? cursor;
   if (photo.position !== null) prepare(photo.position + 1);
   drawFaces(photo);
+  drawReasons(photo);
   if (!photo.gone) drawSimilar(photo);
   return loadStack();
 }
