@@ -16,6 +16,7 @@ function note() {
   if (group === "faceless") return "No face was found in these, so they have no place in the order.";
   if (group === "files") return `Now pick a photo for the ${state.draft.open_end} end.`;
   if (!state.ranked) return "In file order. Point at a photo to add it to an end.";
+  if (state.draft.parts.length) return "Open a photo to see why it stands there.";
   return "Out of place? Drag it to where it belongs on the strip.";
 }
 
