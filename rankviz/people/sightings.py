@@ -87,6 +87,12 @@ class Lookout:
     def _sightings(self, person: NamedPerson, examples: _Examples) -> Sightings:
         vectors, (known, them, not_them) = self.snapshot.vectors("faces"), examples
         found = margins(space_of(vectors).faces, them, not_them) if len(them) else np.full(len(vectors), -1.0)
+        for refused in [row for row, is_them in known.items() if not is_them and len(them)]:
+            # The photo must not pass to a face that is even less like theirs.
+            rows = vectors.rows_of(vectors.owners[refused])
+            if (found[rows] > 0).any():
+                likeness = margins(space_of(vectors).faces[rows], them, them[:0])
+                found[rows[likeness < likeness[rows == refused]]] = -1
         found[list(known)] = np.where(list(known.values()), np.inf, -np.inf)
         photos = np.zeros(len(vectors.looked_at), bool)
         for name in self._in_files(person):

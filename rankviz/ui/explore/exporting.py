@@ -116,6 +116,7 @@ def export_download(
     session.check_download(format, len(selection), film.seconds)
     title = session.axis.title if session.order.is_sorted else session.album.folder.name
     title = selection.ranking.scorer.title if part.faceless else title
+    title = f"{person}, {title}" if (person := session.narrowing.wanted.person) else title
     stem = re.sub(r"\W+", " ", printable(title).replace("→", "to")).strip()[:80] or "photos"
     if (share := selection.scope.share) and format != "film":
         stem += f" (among {share})"

@@ -51,5 +51,5 @@ function draw({ faceless, files }) {
 
 export function startPanels() {
   for (const button of $$("#panels button")) button.addEventListener("click", () => showPanel(panelOf(button)));
-  watch(({ faceless, files, ranked, draft }) => [faceless, files, ranked, draft.open_end], draw);
+  watch(({ faceless, files, ranked, draft }) => [faceless, files, ranked, draft.open_end, draft.parts.length], draw);
 }
