@@ -225,13 +225,13 @@ class Album:
         if index and self.source.needs_scan:
             self.source.scan(progress or Progress())
         scorer = self._scorer(axis)
-        if only and only.text:
-            self.fitter.words.in_language_of(only.text).encoder.download(progress or Progress())
+        if only and only.typed:
+            self.fitter.words.in_language_of(only.typed).encoder.download(progress or Progress())
         if index:
             for one in [scorer, *([] if not only or only.axis is None else [self._scorer(only.axis)])]:
                 for view in one.views:
                     self.source.index(view, progress or Progress(), one.blocks)
-            if stack or (only and (only.text or only.like)):
+            if stack or (only and (only.typed or only.like)):
                 self.source.index("photo", progress or Progress())
             if only and any(map(self.people.needs_faces, only.persons)):
                 self.source.index("faces", progress or Progress())

@@ -60,8 +60,9 @@ def rank(
     save: Annotated[str | None, _option("Save the axis under this name.", "NAME")] = None,
     # Narrow
     only: Annotated[str, _option("Only photos of this.", "WORDS")] = "",
+    without: Annotated[list[str] | None, _option("Leave out photos of this.", "WORDS")] = None,
     only_like: Annotated[str | None, _option("Only photos like this one.", "PHOTO")] = None,
-    strictness: Annotated[float, _option("Of --only and --only-like, from 0 to 100.")] = 50,
+    strictness: Annotated[float, _option("Of --only, --without and --only-like: 0 to 100.")] = 50,
     subfolder: Annotated[str, _option("Only this folder of the album.", "PATH")] = "",
     since: Annotated[str, _option("Taken in or after this year, month or day.", "DATE")] = "",
     until: Annotated[str, _option("Taken in or before it.", "DATE")] = "",
@@ -79,6 +80,7 @@ def rank(
     # Pick
     between: Annotated[Range, _option("Take only these percentiles.", "LOW HIGH")] = (0, 100),
     top: Annotated[int | None, _option("Take only the highest N that are not rejected.", "N")] = None,
+    bottom: Annotated[int | None, _option("Take only the lowest N that are not kept.", "N")] = None,
     spread: Annotated[int | None, _option("Take N evenly spaced photos.", "N")] = None,
     pick: Annotated[list[str] | None, _option("Take this photo.", "PHOTO")] = None,
     no_face: Annotated[bool, _option("Take the photos with no face instead.", None, "--no-face")] = False,
@@ -134,6 +136,7 @@ def rank(
         axis=within[0] if within else None,
         between=within[1:] if within else (0, 100),
         person_like=tuple(person_like or ()),
+        without=tuple(without or ()),
     )  # fmt: skip
     with progress_on_stderr() as progress:
         start = axis if has_evidence else album.blend(weights)
@@ -156,8 +159,9 @@ def rank(
         say(f"{lack} This order means little.")
     paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None
     selection = ranking.select(
-        between=between, top=top, spread=spread, paths=paths, best_first=best_first, faceless=no_face
-    )
+        between=between, top=top, bottom=bottom, spread=spread, paths=paths, best_first=best_first,
+        faceless=no_face,
+    )  # fmt: skip
     if paths and (missing := sorted(set(paths) - set(selection.ranking.unfolded.paths))):
         why = "Not among those with no face" if no_face else "Not ranked, for want of a face or by a filter"
         raise RankvizError(f"{why}: {some_of(missing)}.")

@@ -1,6 +1,7 @@
 """What a filter's words ask for, and what they rule out. CLIP itself reads "no dogs" as "dogs"."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rankviz.errors import RankvizError
@@ -35,7 +36,13 @@ class FilterWords:
     unwanted: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, text: str) -> "FilterWords":
+    def of(cls, text: str, without: Iterable[str] = ()) -> "FilterWords":
+        asked = cls._read(text)
+        more = (words for one in without for words in cls._read(f"no {one}").unwanted)
+        return cls(asked.wanted, (*asked.unwanted, *more))
+
+    @classmethod
+    def _read(cls, text: str) -> "FilterWords":
         if len(text) > _LONGEST:
             raise RankvizError(f"A filter's words can have at most {_LONGEST} characters.")
         text = " ".join(text.split())

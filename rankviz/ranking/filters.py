@@ -60,7 +60,7 @@ class Filter:
     Args:
         text: Only photos of this. "no …", "not …" and "without …" leave photos out.
         like: Only photos like this one, by its path.
-        strictness: Of both, from 0 to 100. The higher, the fewer photos.
+        strictness: Of both, and of `without`, from 0 to 100. The higher, the fewer photos.
         folder: One inside the album, with its subfolders.
         since, until: A year, a month or a day; both ends count.
         min_stars: The least rating in the files.
@@ -68,6 +68,7 @@ class Filter:
         people: Names from `Album.people` or from the files. A photo needs them all, and their faces count.
         person_like: Photos whose main face is one more person's, who needs no name.
         mark: "kept", "rejected", "unmarked" or "not-rejected".
+        without: Leaves out the photos of each of these, such as "a screenshot".
         axis, between: Only the photos between these percentiles of another axis.
 
     >>> album.rank("quality", only=Filter(text="a cat", mark="not-rejected"))
@@ -86,14 +87,24 @@ class Filter:
     axis: str | Axis | None = None
     between: tuple[float, float] = (0, 100)
     person_like: tuple[FaceName, ...] = ()
+    without: str | tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         check_choice("mark", self.mark, MarkFilter)
-        for name in ("keywords", "people", "person_like"):
+        for name in ("keywords", "people", "person_like", "without"):
             given = getattr(self, name)
             object.__setattr__(
                 self, name, (given,) if isinstance(given, str | os.PathLike | Face) else tuple(given)
             )
+
+    @property
+    def words(self) -> FilterWords:
+        return FilterWords.of(self.text, self.without)
+
+    @property
+    def typed(self) -> str:
+        """All its words, which are taken to be in one language."""
+        return ", ".join(filter(None, (self.text, *self.without)))
 
     @property
     def persons(self) -> list[Who]:
@@ -134,10 +145,10 @@ class Filter:
 
         def margins(words: str) -> np.ndarray:
             return _STRICTNESS_PER_DEVIATION * of_photos(
-                meanings.subject(words, self.text).margins, "photo", view
+                meanings.subject(words, self.typed).margins, "photo", view
             )
 
-        asked = FilterWords.of(self.text)
+        asked = self.words
         if asked.wanted:
             yield 50 + margins(asked.wanted)
         for words in asked.unwanted:

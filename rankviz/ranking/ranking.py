@@ -60,6 +60,7 @@ class Ranking(Ordering):
         *,
         between: tuple[float, float] = (0, 100),
         top: int | None = None,
+        bottom: int | None = None,
         spread: int | None = None,
         paths: Collection[str | os.PathLike[str]] | str | None = None,
         best_first: bool = False,
@@ -70,6 +71,7 @@ class Ranking(Ordering):
         Args:
             between: A range of percentiles, with both ends.
             top: Of that range, this many from the high end, passing over rejected photos.
+            bottom: Or this many from the low end, passing over kept photos. Identical files count once.
             spread: Of those, this many, evenly spaced, passing over rejected photos.
             paths: Only these photos, even if they lie under a stack.
             best_first: Exports number the photos from the highest.
@@ -79,13 +81,15 @@ class Ranking(Ordering):
         """
         if not 0 <= between[0] <= between[1] <= 100:
             raise RankvizError("A range of percentiles goes from 0 to 100, the lower one first.")
-        if any(count is not None and count < 1 for count in (top, spread)):
+        if any(count is not None and count < 1 for count in (top, bottom, spread)):
             raise RankvizError("Choose at least one photo.")
+        if bottom and (top or spread):
+            raise RankvizError("The lowest photos cannot also be the highest, or evenly spaced. Choose one.")
         if faceless:
             listed = self._faceless_by_path().select(spread=spread, paths=paths, best_first=best_first)
             listed = replace(listed, faceless=True)
-            if top or tuple(between) != (0, 100):
-                listed.need_places("the highest or a range")
+            if top or bottom or tuple(between) != (0, 100):
+                listed.need_places("the highest, the lowest or a range")
             return listed
         photos = self.unfolded.photos
         if paths is not None:
@@ -94,6 +98,8 @@ class Ranking(Ordering):
         else:
             frames = self.stacks.shown if self.stacks else np.arange(len(self))
         chosen = Selection(self, frames, best_first).within(*between)
+        if bottom:
+            return chosen.lowest(bottom)
         chosen = chosen.thinned(top, spread) if top or spread else chosen
         return chosen.with_frames_marked(1) if paths is None else chosen
 

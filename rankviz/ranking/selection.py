@@ -40,6 +40,7 @@ class Selection:
     best_first: bool = False
     passed_over: int | None = None  # how many rejected photos were left out; None if they are welcome
     added: int = 0  # marked photos that came along from under a stack
+    spared: int = 0  # kept photos that were left out of the lowest
     faceless: bool = False  # if so `ranking` only lists them by path, and they have no scores
 
     def __len__(self) -> int:
@@ -96,6 +97,18 @@ class Selection:
             chosen = chosen[evenly_spaced(len(chosen), spread)[1]]
         return replace(self, frames=frames[chosen], passed_over=int(rejected[reached:].sum()))
 
+    def lowest(self, count: int) -> Selection:
+        """Passes over kept photos, and identical files count once."""
+        frames, contents = self._rising[0], self.ranking.catalog.contents
+        kept, photos = self._marks_of(frames) > 0, self.ranking.unfolded.photos[frames]
+        first_with: dict[bytes | None, int] = {}
+        for at in np.flatnonzero(~kept).tolist():
+            first_with.setdefault(contents[photos[at]], at)
+            if len(first_with) == count:
+                kept = kept[:at]
+                break
+        return replace(self, frames=frames[list(first_with.values())], spared=int(kept.sum()))
+
     def with_frames_marked(self, mark: int) -> Selection:
         """Adds the photos with this mark that lie under a chosen top photo."""
         if not (stacks := self.ranking.stacks):
@@ -122,6 +135,7 @@ class Selection:
             self.scope.note,
             self.added and f"Adds {counted(self.added, 'marked photo')} from under a stack.",
             self.passed_over and f"Leaves out {counted(self.passed_over, 'rejected photo')}.",
+            self.spared and f"Leaves out {counted(self.spared, 'kept photo')}.",
             rejected and f"Includes {counted(rejected, 'rejected photo')}.",
         ]
         return [str(note) for note in notes if note]

@@ -23,14 +23,15 @@ from rankviz.ui.session.session import Session
 
 Cuts = tuple[Percentile, Percentile, Percentile, Percentile]
 Download = Literal["csv", "zip", "contact_sheet", "film"]
-_WHY_NONE = {"kept": "None of the photos shown is marked as kept."}
+_MARKS = {"kept": 1, "rejected": -1}
+_WHY_NONE = {mark: f"None of the photos shown is marked as {mark}." for mark in _MARKS}
 _SUFFIXES = {"csv": "csv", "zip": "zip", "contact_sheet": "pdf", "film": "mp4"}
 
 
 class Part(msgspec.Struct, forbid_unknown_fields=True):
     """Which of the photos on screen."""
 
-    kind: Literal["all", "range", "top", "spread", "selection", "kept"] = "all"
+    kind: Literal["all", "range", "top", "bottom", "spread", "selection", "kept", "rejected"] = "all"
     between: tuple[Percentile, Percentile] = (0, 100)
     count: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] = 50
     files: tuple[FileKey, ...] = ()
@@ -43,23 +44,25 @@ def _picked(ranking: Ordering, part: Part) -> np.ndarray | None:
     if part.kind == "selection":
         keyed = ranking.catalog.keyed()
         return np.array([keyed[key] for key in part.files if key in keyed], int)
-    return np.flatnonzero(ranking.marks() > 0) if part.kind == "kept" else None
+    return np.flatnonzero(ranking.marks() == _MARKS[part.kind]) if part.kind in _MARKS else None
 
 
 def _select(session: Session, part: Part) -> Selection:
     ranking = session.order.ranking
-    if part.kind in ("range", "top"):
+    if part.kind in ("range", "top", "bottom"):
         _need_axis(session)
     picked = _picked(ranking, part)
     selection = ranking.select(
         between=part.between if part.kind == "range" else (0, 100),
         top=part.count if part.kind == "top" else None,
+        bottom=part.count if part.kind == "bottom" else None,
         spread=part.count if part.kind == "spread" else None,
         paths=None if picked is None else [ranking.catalog.paths[photo] for photo in picked.tolist()],
         best_first=part.best_first,
         faceless=part.faceless,
     )
-    return selection.with_frames_marked(1)  # a selected tile stands for its stack
+    # A selected tile stands for its stack, but no kept photo comes along with those to be thrown out.
+    return selection if part.kind in ("bottom", "rejected") else selection.with_frames_marked(1)
 
 
 def _need_axis(session: Session) -> None:

@@ -67,7 +67,7 @@ async function drawForm() {
   const [kind, format] = [field("part").value, field("format").value];
   const copying = ranked && ["zip", "copies"].includes(format);
   reveal("#export-between", kind === "range");
-  reveal("#export-count", ["top", "spread"].includes(kind));
+  reveal("#export-count", ["top", "bottom", "spread"].includes(kind));
   reveal("#export-first", ranked && !["film", "sidecars"].includes(format));
   reveal("#export-seconds", format === "film");
   reveal("#export-caption", format === "film");
@@ -105,7 +105,7 @@ async function open() {
   if (token && !isNews) await act("dismiss_export");
   if (state.narrowing?.marks_pending) await act("apply_marks");
   const { ranked, faceless } = state;
-  allow(field("part"), (kind) => ({ range: ranked, top: ranked, selection: selected.size > 0, faceless: faceless > 0 })[kind] ?? true);
+  allow(field("part"), (kind) => ({ range: ranked, top: ranked, bottom: ranked, selection: selected.size > 0, faceless: faceless > 0 })[kind] ?? true);
   if (group === "faceless") field("part").value = "faceless";
   else if (field("part").value === "faceless") field("part").value = "all";
   if (selected.size) field("part").value = "selection";
