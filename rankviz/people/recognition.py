@@ -9,7 +9,7 @@ from rankviz.people.space import FaceSpace, evenly
 # Gaussian process regression, from a prior of 0 for a stranger. Each example vouches only for faces near it,
 # so a person can be a baby in one place and an adult in another.
 REACH = 0.3  # the fall in cosine over which an example's say falls to 1/e
-NOISE = 0.05
+NOISE, NOISE_OF_A_NO = 0.05, 0.3  # a no may be a slip, and must not cost every photo like it
 THEM, NOT_THEM = 1.0, -0.2
 CUTS = 0.4, 0.48, 0.58  # for one example, two, and more: the fewer, the less their say adds up to
 MOST_EXAMPLES = 200  # of each kind: the newest half of them, and an even sample of the older
@@ -25,7 +25,10 @@ def margins(faces: np.ndarray, them: np.ndarray, not_them: np.ndarray) -> np.nda
     them, not_them = _heeded(them), _heeded(not_them)
     examples = np.concatenate([them, not_them])
     targets = np.repeat([THEM, NOT_THEM], [len(them), len(not_them)])
-    gram, count = _kernel(examples, examples) + NOISE * np.eye(len(examples)), len(them)
+    gram, count = (
+        _kernel(examples, examples) + np.diag(np.where(targets > 0, NOISE, NOISE_OF_A_NO)),
+        len(them),
+    )
     # A no only ever lowers. Right beside a yes, it would tilt the fit up over strangers on the far side.
     weights = np.zeros((len(examples), 2), np.float32)
     weights[:, 0] = np.linalg.solve(gram, targets)

@@ -65,7 +65,7 @@ _MIGRATIONS = [
 ]
 _PATH_COLUMNS = {"files": "path", "folders": "folder", "drives": "folder", "outsiders": "album"}
 _DELETIONS = "SELECT coalesce(max(rowid), 0) FROM deletions"
-_EXTRACTOR = "(SELECT id FROM extractors WHERE name = ? AND version = ?)"
+EXTRACTOR_ID = "(SELECT id FROM extractors WHERE name = ? AND version = ?)"
 
 
 class Key(NamedTuple):
@@ -154,7 +154,7 @@ class Store:
         if outdated := [key for key in set(keys) if self.database.query(f"SELECT 1 {failed} LIMIT 1", *key)]:
             with self.database.transaction() as database:
                 database.executemany(f"DELETE {failed}", outdated)
-                _void_promises(database)
+                void_promises(database)
         return bool(outdated)
 
     def count_files(self, prefix: str) -> int:
@@ -230,7 +230,7 @@ class Store:
                 moved = f"CAST(?3 || substr({column}, ?4) AS BLOB)"
                 database.execute(f"UPDATE OR IGNORE {table} SET {column} = {moved} {under}", values)
                 database.execute(f"DELETE FROM {table} {under}", values[:2])
-            _void_promises(database)
+            void_promises(database)
 
     def drop(self, files: Iterable[str]) -> bool:
         """These files, and every content that no file has. Says whether there was any."""
@@ -246,14 +246,16 @@ class Store:
                 database.execute("DELETE FROM outsiders WHERE path NOT IN (SELECT path FROM files)")
                 inside = "SELECT 1 FROM files WHERE path > folder AND path < CAST(folder || x'ff' AS BLOB)"
                 database.execute(f"DELETE FROM folders WHERE NOT EXISTS ({inside})")
-                _void_promises(database)
+                void_promises(database)
         return dropped
 
     def drop_damaged(self, key: Key, contents: Iterable[bytes]) -> NoReturn:
         with self.database.transaction() as database:
             rows = ((*key, content) for content in contents)
-            database.executemany(f"DELETE FROM outputs WHERE extractor = {_EXTRACTOR} AND content = ?", rows)
-            _void_promises(database)
+            database.executemany(
+                f"DELETE FROM outputs WHERE extractor = {EXTRACTOR_ID} AND content = ?", rows
+            )
+            void_promises(database)
         self.database.repairs += 1
         raise Repaired(
             "Some vectors are damaged or gone from the index. Try again, to index their photos afresh."
@@ -263,7 +265,7 @@ class Store:
         with self.database.transaction() as database:
             for table in (*_PATH_COLUMNS, "outputs", "thumbnails", "texts", "extractors"):
                 database.execute(f"DELETE FROM {table}")
-            _void_promises(database)
+            void_promises(database)
         self.database.shrink()
 
     def metadata(self, contents: Sequence[bytes]) -> dict[bytes | None, bytes]:
@@ -284,14 +286,16 @@ class Store:
 
     def extracted(self, key: Key, contents: Iterable[bytes | None]) -> set[bytes]:
         """Those that this extractor has done."""
-        if not self.database.query(f"SELECT 1 FROM outputs WHERE extractor = {_EXTRACTOR} LIMIT 1", *key):
+        if not self.database.query(f"SELECT 1 FROM outputs WHERE extractor = {EXTRACTOR_ID} LIMIT 1", *key):
             return set()
-        sql = f"SELECT content FROM outputs WHERE extractor = {_EXTRACTOR} AND content IN"
+        sql = f"SELECT content FROM outputs WHERE extractor = {EXTRACTOR_ID} AND content IN"
         return {content for (content,) in self.database.query_each(sql, list(filter(None, contents)), *key)}
 
     def outputs(self, key: Key, contents: Sequence[bytes]) -> Iterator[tuple[bytes, int, bytes, bytes]]:
         """Content, count, data and boxes."""
-        sql = f"SELECT content, count, data, boxes FROM outputs WHERE extractor = {_EXTRACTOR} AND content IN"
+        sql = (
+            f"SELECT content, count, data, boxes FROM outputs WHERE extractor = {EXTRACTOR_ID} AND content IN"
+        )
         return self.database.query_each(sql, contents, *key)
 
     def output(self, key: Key, content: bytes) -> Output:
@@ -343,7 +347,7 @@ def _commit_outputs(
         if database.executemany("DELETE FROM outputs WHERE extractor = ? AND content = ?", replaced).rowcount:
             database.execute("DELETE FROM manifests")
     rows = ((*key, content, output.count, output.boxes, output.data) for content, output in outputs)
-    database.executemany(f"INSERT OR IGNORE INTO outputs VALUES ({_EXTRACTOR}, ?, ?, ?, ?)", rows)
+    database.executemany(f"INSERT OR IGNORE INTO outputs VALUES ({EXTRACTOR_ID}, ?, ?, ?, ?)", rows)
     pictures = ((content, *picture) for content, output in outputs for picture in output.pictures.items())
     database.executemany("REPLACE INTO thumbnails VALUES (?, ?, ?)", pictures)
 
@@ -358,7 +362,7 @@ def _encoded(paths: Iterable[str]) -> Iterator[tuple[bytes]]:
     return ((os.fsencode(path),) for path in paths)
 
 
-def _void_promises(database: sqlite3.Connection) -> None:
+def void_promises(database: sqlite3.Connection) -> None:
     """A manifest, written or about to be, may list what has just been deleted."""
     database.execute("DELETE FROM manifests")
     newest = database.execute("INSERT INTO deletions VALUES (?)", (time.time(),)).lastrowid

@@ -1,6 +1,6 @@
 """Makes room in the index for faces that are to be found again."""
 
-from rankviz.store.index import _EXTRACTOR, WHOLE_PHOTO, Key, Store, _void_promises
+from rankviz.store.index import EXTRACTOR_ID, WHOLE_PHOTO, Key, Store, void_promises
 
 _OF_FACES = """SELECT id FROM extractors WHERE name IN ('faces', 'face thumbnails', 'face review')
                OR name GLOB '*|faces' OR name GLOB '*|faces|layers'"""
@@ -9,7 +9,7 @@ _OF_FACES = """SELECT id FROM extractors WHERE name IN ('faces', 'face thumbnail
 def drop_outdated_faces(store: Store, review: Key) -> bool:
     """All that was made of the faces that `review` counted against, by any encoder. Says if there was any."""
     with store.database.transaction() as database:
-        sql = f"SELECT content FROM outputs WHERE extractor = {_EXTRACTOR} AND count"
+        sql = f"SELECT content FROM outputs WHERE extractor = {EXTRACTOR_ID} AND count"
         if contents := database.execute(sql, review).fetchall():
             database.executemany(
                 f"DELETE FROM outputs WHERE extractor IN ({_OF_FACES}) AND content = ?", contents
@@ -17,5 +17,5 @@ def drop_outdated_faces(store: Store, review: Key) -> bool:
             database.executemany(
                 f"DELETE FROM thumbnails WHERE content = ? AND face != {WHOLE_PHOTO}", contents
             )
-            _void_promises(database)
+            void_promises(database)
     return bool(contents)

@@ -18,7 +18,7 @@ def test_one_person_is_picked_named_checked_merged_and_forgotten(screen, data, t
     screen.do("only_person", page.locator("#viewer-faces button").last.click)
     screen.wait_for_work()
     expect(page.locator("#filters")).to_have_text("This person")
-    expect(screen.tile("b2-0.jpg")).to_have_count(0)
+    expect(screen.tile("b1-0.jpg")).to_have_count(0)
     assert shown(screen) == {"a18", "group.jpg"}
 
     page.click("#check-person")

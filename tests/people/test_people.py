@@ -17,7 +17,7 @@ from rankviz.store.named_people import KnownFace
 from rankviz.ui.server.hosting import Visitor, Visitors
 from tests.support.families import family_album
 
-EXAMPLES = ["a18-0.jpg", "a18-4.jpg", "a18-8.jpg"]
+EXAMPLES = ["a18-0.jpg", "a18-4.jpg", "a18-7.jpg"]
 
 
 @pytest.fixture(scope="module")
@@ -100,18 +100,18 @@ def test_one_click_finds_most_of_a_person_and_a_named_one_is_recognised(family):
 
 def test_the_frequent_people_are_offered_and_two_can_be_merged(family):
     people = family.people
-    assert {one.faces[0].photo.split("-")[0] for one in people.find()} >= {"a18", "b2", "c84"}
+    assert {one.faces[0].photo.split("-")[0] for one in people.find()} >= {"a18", "b1", "c84"}
     people.name("Anna", EXAMPLES)
-    people.name("Ben", ["b2-0.jpg", "b2-4.jpg", "b2-8.jpg"])
+    people.name("Ben", ["b1-0.jpg", "b1-4.jpg", "b1-8.jpg"])
     assert [bool(one.name) for one in people.find()][:3] == [True, True, False]
     assert family.rank("age", only=Filter(people=["Anna", "Ben"])).paths == ["group.jpg"]
     assert people.rename("Ben", "anna") == "Anna" and people.names() == ["Anna"]
-    assert set(whose(only(family, "Anna"))) == {"a18", "b2"}
+    assert set(whose(only(family, "Anna"))) == {"a18", "b1"}
 
 
 def test_forgetting_leaves_nothing_of_a_person(family):
     family.people.name("Anastasia", EXAMPLES)
-    family.people.answer(family.people.name("Ben", "b2-0.jpg"), EXAMPLES[0], False)
+    family.people.answer(family.people.name("Ben", "b1-0.jpg"), EXAMPLES[0], False)
     [her] = [one for one in family.workspace.people.all() if one.name == "Anastasia"]
     family.people.forget("anastasia")
     stored = b"".join(file.read_bytes() for file in family.workspace.data.glob("user*"))

@@ -14,7 +14,7 @@ def photos_by_person(data):
     return photos
 
 
-def family_album(data, folder, part=slice(10), people=("a18", "b2", "c84")):
+def family_album(data, folder, part=slice(10), people=("a18", "b1", "c84")):
     """Each file's name starts with its person. `group.jpg` shows the first two, the second one larger."""
     photos = photos_by_person(data)
     folder.mkdir(parents=True)
