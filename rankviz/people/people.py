@@ -15,7 +15,7 @@ from rankviz.fitting.gathering import Gatherer
 from rankviz.jobs import Progress
 from rankviz.people.recognition import frequent
 from rankviz.people.sightings import Lookout, Sightings
-from rankviz.people.space import space_of
+from rankviz.ranking.face_space import space_of
 from rankviz.ranking.filters import Face, FaceName, Presence, Who
 from rankviz.ranking.snapshot import Snapshot
 from rankviz.store.named_people import KnownFace, NamedPeople, NamedPerson

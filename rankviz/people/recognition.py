@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rankviz.people.space import FaceSpace, evenly
+from rankviz.ranking.face_space import FaceSpace, evenly
 
 # Gaussian process regression, from a prior of 0 for a stranger. Each example vouches only for faces near it,
 # so a person can be a baby in one place and an adult in another.

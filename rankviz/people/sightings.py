@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankviz.people.recognition import margins
-from rankviz.people.space import space_of
+from rankviz.ranking.face_space import space_of
 from rankviz.ranking.snapshot import Snapshot
 from rankviz.store.named_people import KnownFace, NamedPerson, key_of
 

@@ -6,7 +6,7 @@ import pytest
 from rankviz.encoders.base import unit
 from rankviz.indexing.vectors import Vectors
 from rankviz.people.recognition import margins
-from rankviz.people.space import FaceSpace
+from rankviz.ranking.face_space import FaceSpace
 
 
 def faces_of(people):
