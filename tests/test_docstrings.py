@@ -10,18 +10,20 @@ from rankviz import Album, Axis, Filter, Progress, Ranking, Workspace
 from rankviz.export.strip import Strip
 from rankviz.fitting.refiner import Refiner
 from rankviz.people.people import People
+from rankviz.ranking.choice import Choice
 from rankviz.ranking.ordering import Ordering
 from rankviz.ranking.selection import Selection
 from rankviz.store.saved_axes import SavedAxes
 
 NAMES = {kind.__name__: kind for kind in (Album, Axis, Filter, Progress, Ranking, Workspace)}
-KINDS = [*NAMES.values(), Ordering, People, Refiner, SavedAxes, Selection, Strip]
+KINDS = [*NAMES.values(), Choice, Ordering, People, Refiner, SavedAxes, Selection, Strip]
 EXAMPLES = [
     found for kind in KINDS for found in doctest.DocTestFinder().find(kind, globs={}) if found.examples
 ]
 DOCUMENTED = {
     Album: "open index axis blend rank refine similar mark",
     Axis: "save load",
+    Choice: "swapped arranged",
     People: "find name question answer rename forget",
     Ranking: "at select why against strip to_csv",
     Refiner: "answer place",

@@ -82,7 +82,11 @@ def rank(
     top: Annotated[int | None, _option("Take only the highest N that are not rejected.", "N")] = None,
     bottom: Annotated[int | None, _option("Take only the lowest N that are not kept.", "N")] = None,
     spread: Annotated[int | None, _option("Take N evenly spaced photos.", "N")] = None,
+    best: Annotated[int | None, _option("Take N that are good and different, kept ones first.", "N")] = None,
+    variety: Annotated[float, _option("Of --best, from 0 for quality alone to 100.")] = 50,
+    swap: Annotated[list[str] | None, _option("Take this pick's runner-up in its stead.", "PHOTO")] = None,
     pick: Annotated[list[str] | None, _option("Take this photo.", "PHOTO")] = None,
+    as_picked: Annotated[bool, _option("Keep the order of --pick.", None, "--as-picked")] = False,
     no_face: Annotated[bool, _option("Take the photos with no face instead.", None, "--no-face")] = False,
     best_first: Annotated[bool, _option("List and number from the highest.", None, "--best-first")] = False,
     # Take away
@@ -114,6 +118,7 @@ def rank(
     from rankviz.export.film.plan import Film
     from rankviz.fitting.applicability import lack_of
     from rankviz.ranking.filters import Filter
+    from rankviz.ranking.variety import check_best
 
     gc.freeze()  # sweeping the modules at exit would take a twentieth of a short run
     words = "".join([*(low_text or ()), *(high_text or ())]).strip()
@@ -122,6 +127,9 @@ def rank(
         raise RankvizError(
             "Say what to sort by: --axis, --low and --high, --low-text and --high-text, --labels or --blend."
         )
+    if as_picked and not pick:
+        raise RankvizError("--as-picked keeps the order of --pick, so name the photos with that.")
+    check_best(1 if best is None else best, variety)
     album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, index=False)
     exports = Exports(
         strip, csv, copies, zip, contact_sheet, sweep, stars, xmp, yes, star_cuts, replace_ratings,
@@ -160,11 +168,17 @@ def rank(
     paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None
     selection = ranking.select(
         between=between, top=top, bottom=bottom, spread=spread, paths=paths, best_first=best_first,
+        best=best, variety=variety,
         faceless=no_face,
     )  # fmt: skip
     if paths and (missing := sorted(set(paths) - set(selection.ranking.unfolded.paths))):
         why = "Not among those with no face" if no_face else "Not ranked, for want of a face or by a filter"
         raise RankvizError(f"{why}: {some_of(missing)}.")
+    if paths and as_picked:
+        taken = set(selection.paths)
+        selection = selection.arranged(path for path in paths if path in taken)
+    for photo in swap or ():
+        selection = selection.swapped(album.catalog.paths[album.gatherer.photo(photo)])
     for note in exports.notes(selection):
         say(note)
     if not len(ranking) and (only or only_like) and strictness > 0:

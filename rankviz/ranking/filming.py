@@ -12,8 +12,10 @@ from rankviz.ranking.facts import Facts
 from rankviz.ranking.ordering import Ordering
 
 
-def film_steps(ranking: Ordering, positions: np.ndarray, film: Film) -> list[list[Candidate]]:
-    """Of the photos at these rising positions."""
+def film_steps(
+    ranking: Ordering, positions: np.ndarray, film: Film, *, by_hand: bool = False
+) -> list[list[Candidate]]:
+    """Of the photos at these positions, which rise unless they were put in order by hand."""
     marks = ranking.marks()[ranking.photos]
     if not len(positions := positions[marks[positions] >= 0]):
         raise RankvizError("No photo is chosen that is not rejected, so there is nothing to make a film of.")
@@ -32,7 +34,8 @@ def film_steps(ranking: Ordering, positions: np.ndarray, film: Film) -> list[lis
     areas = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
     lots = np.random.default_rng(0).random(len(ranking))  # so that whole photos come from all over a step
     steps = []
-    for step in steps_along(_distances(ranking, positions), film.most_photos):
+    distances = np.arange(len(positions)) if by_hand else _distances(ranking, positions)
+    for step in steps_along(distances, film.most_photos):
         inside = positions[step]
         likeliest = inside[np.lexsort((lots[inside], -areas[inside], -marks[inside]))[:MOST_CANDIDATES]]
         steps.append(list(map(candidate, likeliest.tolist())))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self, cast, overload
@@ -15,6 +16,7 @@ from rankviz.export.scope import Scope
 from rankviz.indexing.vectors import Vectors
 from rankviz.ranking.ages import Age, Ages
 from rankviz.ranking.scorers import Scorer, Standing
+from rankviz.ranking.snapshot import Snapshot
 from rankviz.store.catalog import Catalog
 from rankviz.store.marks import Marks
 from rankviz.store.pictures import Pictures
@@ -74,6 +76,7 @@ class Ordering:
     stacks: Stacks | None = None
     ages: Ages | None = None  # of `vectors`
     standings: Sequence[Standing] = ()  # of a blend
+    snapshot: Snapshot | None = None  # that it was made from
 
     def __repr__(self) -> str:
         return f"<Ranking of {len(self):,} photos>"
@@ -136,6 +139,12 @@ class Ordering:
         >>> ranking.at(50).path
         """
         return self[self.position_at(percentile)]
+
+    def photo_named(self, path: str | os.PathLike[str]) -> int:
+        typed = os.fspath(path).removeprefix(self.catalog.prefix).replace(os.sep, "/")
+        if (photo := self.catalog.photo_at(typed)) is None:
+            raise RankvizError(f"There is no photo “{typed}” in this album.")
+        return photo
 
     def position_of(self, id: str) -> int | None:
         return self.position_of_photo(self.catalog.photo_with(bytes.fromhex(id)))

@@ -14,6 +14,7 @@ from rankviz.ranking.ordering import Ordering
 from rankviz.ranking.scorers import FileOrder, Scorer
 from rankviz.ranking.selection import Selection
 from rankviz.ranking.snapshot import Snapshot
+from rankviz.ranking.variety import USUAL_VARIETY
 from rankviz.store.marks import Marks
 
 
@@ -53,7 +54,17 @@ class Ranking(Ordering):
         order = np.lexsort((owners, scored.values)) if is_fine else place_of[ascending(scored.values, owners)]
         rows = order if scored.rows is None else scored.rows[order]
         scores, ages, standings = scored.values[order], scored.ages, scored.standings
-        return cls(catalog, scored.vectors, scorer, rows, scores, marked, ages=ages, standings=standings)
+        return cls(
+            catalog,
+            scored.vectors,
+            scorer,
+            rows,
+            scores,
+            marked,
+            ages=ages,
+            standings=standings,
+            snapshot=snapshot,
+        )
 
     def select(
         self,
@@ -62,6 +73,8 @@ class Ranking(Ordering):
         top: int | None = None,
         bottom: int | None = None,
         spread: int | None = None,
+        best: int | None = None,
+        variety: float = USUAL_VARIETY,
         paths: Collection[str | os.PathLike[str]] | str | None = None,
         best_first: bool = False,
         faceless: bool = False,
@@ -70,30 +83,33 @@ class Ranking(Ordering):
 
         Args:
             between: A range of percentiles, with both ends.
-            top: Of that range, this many from the high end, passing over rejected photos.
+            top: Of that range, this many from the high end, passing over rejected photos and identical files.
             bottom: Or this many from the low end, passing over kept photos. Identical files count once.
             spread: Of those, this many, evenly spaced, passing over rejected photos.
+            best: Of those, this many that are good and different. Kept photos go first, and no rejected one.
+            variety: Of `best`, from 0, for quality alone, to 100.
             paths: Only these photos, even if they lie under a stack.
             best_first: Exports number the photos from the highest.
             faceless: Chooses among the photos with no face instead, by path. They have no scores.
 
         >>> ranking.select(between=(50, 100), spread=5).paths
+        >>> ranking.select(best=4, variety=80).paths
         """
         if not 0 <= between[0] <= between[1] <= 100:
             raise RankvizError("A range of percentiles goes from 0 to 100, the lower one first.")
-        if any(count is not None and count < 1 for count in (top, bottom, spread)):
+        if any(count is not None and count < 1 for count in (top, bottom, spread, best)):
             raise RankvizError("Choose at least one photo.")
-        if bottom and (top or spread):
+        if bottom and (top or spread or best):
             raise RankvizError("The lowest photos cannot also be the highest, or evenly spaced. Choose one.")
         if faceless:
             listed = self._faceless_by_path().select(spread=spread, paths=paths, best_first=best_first)
             listed = replace(listed, faceless=True)
-            if top or bottom or tuple(between) != (0, 100):
+            if top or bottom or best or tuple(between) != (0, 100):
                 listed.need_places("the highest, the lowest or a range")
             return listed
         photos = self.unfolded.photos
         if paths is not None:
-            given = list(map(self._photo_named, [paths] if isinstance(paths, str | os.PathLike) else paths))
+            given = list(map(self.photo_named, [paths] if isinstance(paths, str | os.PathLike) else paths))
             frames = np.flatnonzero(np.isin(photos, given))
         else:
             frames = self.stacks.shown if self.stacks else np.arange(len(self))
@@ -101,19 +117,14 @@ class Ranking(Ordering):
         if bottom:
             return chosen.lowest(bottom)
         chosen = chosen.thinned(top, spread) if top or spread else chosen
-        return chosen.with_frames_marked(1) if paths is None else chosen
+        chosen = chosen.with_frames_marked(1) if paths is None else chosen
+        return chosen.varied(best, variety) if best else chosen
 
     def _faceless_by_path(self) -> "Ranking":
         photos, rows = self.faceless_photos, np.arange(self.faceless_count)
         nothing = np.empty((len(rows), 0), np.float32)
         whole = Vectors(nothing, photos, 0 * rows, nothing, self.vectors.looked_at)
         return Ranking(self.catalog, whole, FileOrder(title="No face"), rows, 0.0 * rows, self.marked)
-
-    def _photo_named(self, path: str | os.PathLike[str]) -> int:
-        typed = os.fspath(path).removeprefix(self.catalog.prefix).replace(os.sep, "/")
-        if (photo := self.catalog.photo_at(typed)) is None:
-            raise RankvizError(f"There is no photo “{typed}” in this album.")
-        return photo
 
     def why(self, path: str | os.PathLike[str]) -> list[Reason]:
         """What each part of a blend makes of a photo. For any other axis, nothing.
@@ -123,7 +134,7 @@ class Ranking(Ordering):
 
         >>> album.rank(album.blend({"quality": 2, "brightness": 1})).why("chelsea-01.jpg")
         """
-        photo, reasons = self._photo_named(path), []
+        photo, reasons = self.photo_named(path), []
         for one in self.standings:
             others = max(int(np.count_nonzero(~np.isnan(one.scores))) - 1, 1)
             percentile = float(100 * np.count_nonzero(one.scores < one.scores[photo]) / others)

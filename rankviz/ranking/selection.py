@@ -6,22 +6,19 @@ import functools
 import io
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal
 
 import numpy as np
 
-from rankviz.axes.order import evenly_spaced
-from rankviz.errors import RankvizError, counted
+from rankviz.errors import RankvizError
 from rankviz.export.film.plan import USUAL_FILM, USUAL_SECONDS, Caption, Film
-from rankviz.export.scope import WHOLE_ALBUM, Scope
 from rankviz.export.shot import KEPT_STARS, Outcome, Shot
 from rankviz.export.table import write_order
 from rankviz.jobs import Progress
 from rankviz.photos.destination import Destination, opened
 from rankviz.photos.files import pasted_path
-from rankviz.ranking.ordering import Ordering
+from rankviz.ranking.choice import Choice
 from rankviz.store.pictures import Pictures
 
 if TYPE_CHECKING:
@@ -31,114 +28,8 @@ ExportKind = Literal["strip", "csv", "contact_sheet", "sweep", "film", "copies",
 STAR_CUTS = (20.0, 50.0, 80.0, 95.0)  # the percentiles at which two, three, four and five stars begin
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Selection:
+class Selection(Choice):
     """Made by `Ranking.select`. Exports return an `Outcome`, which names the files that were left out."""
-
-    ranking: Ordering
-    frames: np.ndarray  # positions in the unfolded ranking
-    best_first: bool = False
-    passed_over: int | None = None  # how many rejected photos were left out; None if they are welcome
-    added: int = 0  # marked photos that came along from under a stack
-    spared: int = 0  # kept photos that were left out of the lowest
-    faceless: bool = False  # if so `ranking` only lists them by path, and they have no scores
-
-    def __len__(self) -> int:
-        return len(self.frames)
-
-    @property
-    def scope(self) -> Scope:
-        return WHOLE_ALBUM if self.faceless else self.ranking.scope
-
-    def need_places(self, what: str) -> None:
-        if self.faceless:
-            raise RankvizError(f"Photos with no face have no place in the order, which is needed for {what}.")
-
-    @functools.cached_property
-    def _rising(self) -> tuple[np.ndarray, np.ndarray]:
-        """The frames and their positions. A stack's photos share its position, and its top one is last."""
-        if not (stacks := self.ranking.stacks):
-            return (np.sort(self.frames),) * 2
-        positions = stacks.places[self.frames]
-        order = np.lexsort((self.frames, stacks.shown[positions] == self.frames, positions))
-        return self.frames[order], positions[order]
-
-    @property
-    def _numbered(self) -> np.ndarray:
-        return self._rising[0][:: -1 if self.best_first else 1]
-
-    @property
-    def positions(self) -> np.ndarray:
-        """In the ranking. Like `paths` and `marks`, in the order in which exports number the photos."""
-        return self._rising[1][:: -1 if self.best_first else 1]
-
-    @functools.cached_property
-    def paths(self) -> list[str]:
-        photos = self.ranking.unfolded.photos[self._numbered]
-        return [self.ranking.catalog.paths[photo] for photo in photos.tolist()]
-
-    def marks(self) -> np.ndarray:
-        return self._marks_of(self._numbered)
-
-    def _marks_of(self, frames: np.ndarray) -> np.ndarray:
-        return np.asarray(self.ranking.marks()[self.ranking.unfolded.photos[frames]])
-
-    def within(self, low: float, high: float) -> Selection:
-        frames, positions = self._rising
-        percentiles = self.ranking.percentiles[positions]
-        return replace(self, frames=frames[(low <= percentiles) & (percentiles <= high)])
-
-    def thinned(self, top: int | None, spread: int | None) -> Selection:
-        frames = self._rising[0]
-        rejected = self._marks_of(frames) < 0
-        chosen = np.flatnonzero(~rejected)[-(top or 0) :]
-        reached = chosen[0] if top == len(chosen) else 0
-        if spread and spread < len(chosen):
-            chosen = chosen[evenly_spaced(len(chosen), spread)[1]]
-        return replace(self, frames=frames[chosen], passed_over=int(rejected[reached:].sum()))
-
-    def lowest(self, count: int) -> Selection:
-        """Passes over kept photos, and identical files count once."""
-        frames, contents = self._rising[0], self.ranking.catalog.contents
-        kept, photos = self._marks_of(frames) > 0, self.ranking.unfolded.photos[frames]
-        first_with: dict[bytes | None, int] = {}
-        for at in np.flatnonzero(~kept).tolist():
-            first_with.setdefault(contents[photos[at]], at)
-            if len(first_with) == count:
-                kept = kept[:at]
-                break
-        return replace(self, frames=frames[list(first_with.values())], spared=int(kept.sum()))
-
-    def with_frames_marked(self, mark: int) -> Selection:
-        """Adds the photos with this mark that lie under a chosen top photo."""
-        if not (stacks := self.ranking.stacks):
-            return self
-        under = np.flatnonzero(np.isin(stacks.shown, self.frames)[stacks.places])
-        frames = np.union1d(self.frames, under[self._marks_of(under) == mark])
-        return replace(self, frames=frames, added=self.added + len(frames) - len(self))
-
-    def for_sidecars(self) -> Selection:
-        """A rejected photo needs its rating even where a stack hides it."""
-        return self.with_frames_marked(-1) if self.passed_over is None else self
-
-    def notes(self, kind: str = "") -> list[str]:
-        """What a user would not guess from the part that they asked for, in that kind of export."""
-        rejected = int((self.marks() < 0).sum())
-        if kind == "film":  # it shows no percentiles, and no rejected photo
-            unindexed = self.scope.unindexed
-            left_out = [
-                rejected and f"Leaves out {counted(rejected, 'rejected photo')}.",
-                unindexed and f"Leaves out {counted(unindexed, 'photo')} not indexed yet.",
-            ]
-            return [str(note) for note in left_out if note]
-        notes = [
-            self.scope.note,
-            self.added and f"Adds {counted(self.added, 'marked photo')} from under a stack.",
-            self.passed_over and f"Leaves out {counted(self.passed_over, 'rejected photo')}.",
-            self.spared and f"Leaves out {counted(self.spared, 'kept photo')}.",
-            rejected and f"Includes {counted(rejected, 'rejected photo')}.",
-        ]
-        return [str(note) for note in notes if note]
 
     def stars(self, cuts: Sequence[float] = STAR_CUTS) -> list[int]:
         """By percentile. A photo marked as kept gets at least four, and a rejected one −1."""
@@ -283,7 +174,7 @@ class Selection:
         caption: Caption | None = None,
         progress: Progress | None = None,
     ) -> Outcome:
-        """Writes an MP4 from the low end to the high end, with the best photo of each step. Eyes are aligned.
+        """Writes an MP4 from the low end, or as arranged, with the best photo of each step. Eyes are aligned.
 
         Args:
             file, progress: As for `to_contact_sheet`.
@@ -295,7 +186,8 @@ class Selection:
         from rankviz.export.film.writer import write_film
         from rankviz.ranking.filming import film_steps
 
-        steps = film_steps(self.ranking.unfolded, np.sort(self.frames), Film(seconds, caption))
+        frames = self._numbered if self.by_hand else np.sort(self.frames)
+        steps = film_steps(self.ranking.unfolded, frames, Film(seconds, caption), by_hand=bool(self.by_hand))
         return write_film(steps, seconds, self.ranking.catalog.store, file, progress or Progress())
 
     def export(
@@ -312,7 +204,9 @@ class Selection:
         match kind:
             case "strip":
                 self.need_places("a strip")
-                self.ranking.strip().save(path)
+                (self.alone() if self.by_hand or self.variety is not None else self.ranking).strip().save(
+                    path
+                )
             case "csv":
                 self.to_csv(path)
             case "contact_sheet":
