@@ -71,3 +71,12 @@ class Catalog:
     @functools.cached_property
     def _first_with(self) -> dict[bytes | None, int]:
         return dict(zip(self.contents[::-1], range(len(self.paths))[::-1], strict=True))
+
+
+def find_again(catalog: Catalog, file: str, content: bytes | None) -> int | None:
+    """The file may have been renamed or edited since, and another may have taken its name."""
+    named = catalog.keyed().get(file)
+    if content is None or (named is not None and catalog.contents[named] == content):
+        return named
+    moved = catalog.photo_with(content)
+    return named if moved is None else moved

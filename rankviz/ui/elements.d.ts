@@ -13,14 +13,15 @@ type ElementFor<Selector extends string> = Selector extends `${string} img` | "i
           : HTMLElement;
 
 type ImageId = "viewer-image" | "person-portrait" | "person-face" | "person-photo";
-type InputId = "save-name" | "person-name" | "folder" | `${End}-text` | "tile-size" | "file-picker";
-type ButtonId = "undo" | `${string}-undo` | "redo" | "swap" | "clear" | "save-confirm" | "export-go";
+type InputId = "save-name" | "person-name" | "folder" | `${End}-text` | "tile-size" | "best" | "variety" | "file-picker";
+type ButtonId = "undo" | `${string}-undo` | "redo" | "swap" | "clear" | "save-confirm" | "export-go" | "selection-arrange";
 
 interface OtherElements {
   "#compare-x": HTMLSelectElement;
   "#compare-y": HTMLSelectElement;
   "#blend": HTMLSelectElement;
   "#face-choice": HTMLSelectElement;
+  "#orders": HTMLSelectElement;
   "#viewer-move": HTMLSelectElement;
   "#job-bar": HTMLProgressElement;
   "#export-bar": HTMLProgressElement;

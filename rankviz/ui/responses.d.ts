@@ -180,6 +180,7 @@ interface MarksState {
 }
 
 interface Narrowing {
+  picks: Picks;
   person: Person | null;
   seeks_faces: boolean;
   wanted: WantedFilter;
@@ -227,6 +228,15 @@ interface Photo {
   estimate: number | null;
   age?: AgeWords;
   stack?: number;
+}
+
+interface Picks {
+  best: number;
+  variety: number;
+  most: number;
+  shown: boolean;
+  by_hand: boolean;
+  orders: [number, number][];
 }
 
 interface Pinned {

@@ -64,6 +64,8 @@ class Scenes:
             self.screen.open(self.album)
         while (filters := self.page.locator("#filters button:visible")).count():
             self.screen.do("", filters.last.click)
+        if self.page.locator("#picked-chip").is_visible():
+            self.screen.do("set_best", lambda: self.page.click("#picked-chip"))
         self.page.click("[data-panel=order]")
 
     def no_axis(self):
@@ -109,6 +111,13 @@ class Scenes:
             self.page.click("#narrow")
         self.screen.type("[name=text]", "a cat")
 
+    def the_best(self):
+        self.preset("^quality")
+        if not self.page.locator("#narrow-panel").is_visible():
+            self.page.click("#narrow")
+        self.screen.type("#best", "4")
+        self.screen.do("set_best", lambda: self.page.keyboard.press("Enter"))
+
     def results(self):
         self.tab("Evaluate")
         if self.page.locator("#ev-intro").is_visible():
@@ -131,6 +140,8 @@ def test_every_box_and_control_works(screen, album, tmp_path):
     sweep.scene("Faces", scenes.stack_of_faces, f"{in_album} #strip img")
     person = "#check-person, #person-dialog"
     sweep.scene("One person", scenes.one_person, f"{in_album} #check-person:visible", within=person)
+    picks = "#picked, #best-field, #variety-field, #orders-field"
+    sweep.scene("The best", scenes.the_best, f"{in_album} #variety:visible", within=picks)
     sweep.scene("Results", scenes.results, "#ev-report:visible", within="#ev-output")
     plan = "#ev-plan, #ev-resume, [role=tab]"  # how many results a stopped run leaves is a matter of timing
     sweep.scene("Evaluate", lambda: scenes.tab("Evaluate"), "#ev:visible", within=plan, brake="#ev-stop")

@@ -1,6 +1,7 @@
 """Taking photos away. Only `export_copies` and the sidecar endpoints reach outside the workspace."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -61,6 +62,10 @@ def _select(session: Session, part: Part) -> Selection:
         best_first=part.best_first,
         faceless=part.faceless,
     )
+    if (chosen := session.order.chosen) is not None:  # with their ranks and percentiles in the whole order
+        part_of = chosen.ranking.unfolded.photos[chosen.frames]
+        frames = chosen.frames[np.isin(part_of, ranking.photos[selection.frames])]
+        return replace(chosen, frames=frames, best_first=part.best_first)
     # A selected tile stands for its stack, but no kept photo comes along with those to be thrown out.
     return selection if part.kind in ("bottom", "rejected") else selection.with_frames_marked(1)
 

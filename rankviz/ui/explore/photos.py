@@ -8,11 +8,10 @@ from starlette.responses import Response
 
 from rankviz.ranking.ordering import Box, RankedPhoto
 from rankviz.ranking.ranking import Ranking
-from rankviz.store.catalog import file_key
+from rankviz.store.catalog import file_key, find_again
 from rankviz.ui.endpoints import FileKey, Index, PhotoId, endpoint
 from rankviz.ui.explore import responses
 from rankviz.ui.explore.state import photo, placed
-from rankviz.ui.session.marking import find_again
 from rankviz.ui.session.orders import Order
 from rankviz.ui.session.session import Session
 

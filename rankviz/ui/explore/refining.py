@@ -24,13 +24,13 @@ def _refiner(session: Session) -> Refiner:
 
 
 def _among(session: Session) -> Ranking | None:
-    ranking = session.order.ranking
+    ranking = session.order.whole
     return ranking if ranking.stacks or ranking.passing is not None else None
 
 
 def _ranked_axis(session: Session) -> Axis:
     axis = session.axis
-    if len(session.order.ranking) < 2:
+    if len(session.order.whole) < 2:
         remedy = "Remove a filter." if session.narrowing.filtering else "Wait for a few more to be read."
         raise RankvizError(f"This needs at least two ranked photos. {remedy}")
     return axis
@@ -41,7 +41,7 @@ def _refining(session: Session) -> Refining:
         raise RankvizError("No pair is being asked about. Choose Refine again.")
     if refining.refiner.axis is not session.axis:
         refining.refiner.go_on_from(session.axis)
-    refining.refiner.look_at(session.order.ranking, _among(session))
+    refining.refiner.look_at(session.order.whole, _among(session))
     return refining
 
 

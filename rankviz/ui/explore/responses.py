@@ -148,7 +148,19 @@ class People(Struct):
     searched: bool
 
 
+class Picks(Struct):
+    """`orders` are those made by hand: when each was last changed, and its number of photos."""
+
+    best: int
+    variety: float
+    most: int
+    shown: bool
+    by_hand: bool
+    orders: list[tuple[float, int]]
+
+
 class Narrowing(Struct):
+    picks: Picks
     person: Person | None
     seeks_faces: bool
     wanted: WantedFilter

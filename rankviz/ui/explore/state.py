@@ -12,6 +12,7 @@ from rankviz.encoders import DEFAULT_ENCODER
 from rankviz.errors import printable
 from rankviz.ranking.filter_words import FilterWords
 from rankviz.ranking.ordering import RankedPhoto
+from rankviz.ranking.variety import MOST_BEST
 from rankviz.store.catalog import file_key
 from rankviz.store.dropped import Drop
 from rankviz.ui.endpoints import MAX_UPLOAD_BYTES, endpoint
@@ -145,8 +146,11 @@ def _drop(drop: Drop) -> responses.Drop:
 
 
 def _narrowing(narrowing: Narrowing, order: Order) -> responses.Narrowing:
-    axis, ranking = narrowing.filter.axis, order.ranking
+    axis, ranking, picks = narrowing.filter.axis, order.whole, narrowing.picks
+    orders = [(one.changed, len(one.entries)) for one in picks.hand.newest_first]
+    shown = order.chosen is not None
     return responses.Narrowing(
+        picks=responses.Picks(picks.best, picks.variety, MOST_BEST, shown, picks.hand.shown, orders),
         wanted=narrowing.wanted,
         person=responses.Person(
             printable(narrowing.wanted.person), [*narrowing.wanted.faces, portrait][:1], len(ranking.unfolded)

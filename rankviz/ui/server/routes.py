@@ -31,6 +31,7 @@ from rankviz.ui.explore import (  # noqa: F401
     marks,
     people,
     photos,
+    picking,
     refining,
     sheet,
     storage,

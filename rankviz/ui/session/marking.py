@@ -9,7 +9,7 @@ import numpy as np
 
 from rankviz.errors import RankvizError
 from rankviz.ranking.ordering import Stacks
-from rankviz.store.catalog import Catalog, file_key
+from rankviz.store.catalog import Catalog, file_key, find_again
 from rankviz.store.marks import Marks
 from rankviz.ui.session.narrowing import Narrowing
 from rankviz.ui.session.orders import Order
@@ -95,12 +95,3 @@ def _frames_under(stacks: Stacks, marks: dict[int, int]) -> dict[int, int]:
         tops = np.isin(photos, [photo for photo, value in marks.items() if value == mark])
         under |= dict.fromkeys(photos[np.isin(stacks.numbers, stacks.numbers[tops])].tolist(), mark)
     return {photo: mark for photo, mark in under.items() if photo not in marks}
-
-
-def find_again(catalog: Catalog, file: str, content: bytes | None) -> int | None:
-    """The file may have been renamed or edited since, and another may have taken its name."""
-    named = catalog.keyed().get(file)
-    if content is None or (named is not None and catalog.contents[named] == content):
-        return named
-    moved = catalog.photo_with(content)
-    return named if moved is None else moved

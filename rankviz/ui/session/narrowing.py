@@ -15,8 +15,10 @@ from rankviz.jobs import Progress
 from rankviz.ranking.filters import Face, Filter, marked_as
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import Scorer
+from rankviz.ranking.selection import Selection
 from rankviz.store.catalog import Catalog
 from rankviz.ui.endpoints import Index, Percentile, PhotoId, Text
+from rankviz.ui.session.picks import Picks
 
 _NEAR_MISSES = 12
 
@@ -55,6 +57,7 @@ class WantedFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Narrowing:
     def __init__(self) -> None:
         self.wanted, self.filter, self.stack = WantedFilter(), Filter(), False
+        self.picks = Picks()
         self.version = 0  # changes whenever an order must be made again
         self.revision = 0  # of the album, when the filter was last applied to it
         self.problem: str | None = None
@@ -92,7 +95,7 @@ class Narrowing:
         self.apply_marks()
 
     def note_marks(self) -> None:
-        self.marks_pending = self.stack or self.filter.mark is not None
+        self.marks_pending = self.stack or self.filter.mark is not None or self.picks.active
 
     def apply_marks(self) -> None:
         self._marked, self.marks_pending = None, False
@@ -162,6 +165,10 @@ class Narrowing:
         if self.stack and (stacks := self._stacks) and catalog.numbered_like(stacks[0]):
             return ranking.folded(stacks[1], stacks[2], self._applied_marks(ranking))
         return ranking
+
+    def chosen(self, album: Album, ranking: Ranking) -> Selection | None:
+        """Of a ranking that `rank` gave."""
+        return self.picks.choose(album, ranking, self._applied_marks(ranking))
 
     def near_misses(self, ranking: Ranking) -> list[NearMiss]:
         """What a looser cut-off would take into a ranking that `rank` gave, the nearest first."""

@@ -3,6 +3,7 @@
 import secrets
 import time
 from dataclasses import dataclass, field
+from typing import cast
 
 from rankviz.album import Album
 from rankviz.axes.axis import Axis
@@ -10,6 +11,7 @@ from rankviz.fitting.applicability import lack_of
 from rankviz.ranking.ordering import RankedPhoto
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import FileOrder
+from rankviz.ranking.selection import Selection
 from rankviz.ui.session.draft import Draft
 from rankviz.ui.session.indexing import Indexing
 from rankviz.ui.session.narrowing import Narrowing, NearMiss
@@ -32,8 +34,14 @@ class Order:
     near_misses: list[NearMiss]
     lack: str  # why the axis has nothing to work on, so that the ranking is by file
     anyway: bool  # the draft's
+    chosen: Selection | None = None  # if so, `ranking` holds only its photos, in its order
     version: str = field(default_factory=lambda: secrets.token_hex(6))
     made: float = field(default_factory=time.monotonic)
+
+    @property
+    def whole(self) -> Ranking:
+        """What the filters and stacks leave, before any set is chosen from it."""
+        return self.ranking if self.chosen is None else cast(Ranking, self.chosen.ranking)
 
     @property
     def is_sorted(self) -> bool:
@@ -70,8 +78,9 @@ class Orders:
             if lack := "" if draft.anyway else lack_of(draft.axis, ranking, album.fitter.words):
                 ranking = narrowing.rank(album, file_order)
             by_file = narrowing.rank(album, file_order) if draft.open_end else None
+            chosen = narrowing.chosen(album, ranking)
             self.current = order = Order(
-                ranking,
+                ranking if chosen is None else cast(Ranking, chosen.alone()),
                 draft.axis,
                 revision,
                 by_file,
@@ -79,6 +88,7 @@ class Orders:
                 narrowing.near_misses(ranking),
                 lack,
                 draft.anyway,
+                chosen,
             )
         self.strips = [self._strip(album, axis, narrowing, order) for axis in sheet]
         return order

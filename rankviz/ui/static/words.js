@@ -21,7 +21,7 @@ export const partlySorted = () => state.album !== null && state.album.sorted < s
 
 /** The photos that a percentile is a place among. */
 export function scope() {
-  if (state.narrowing?.filtering || state.narrowing?.folded) return "the photos shown";
+  if (state.narrowing?.filtering || state.narrowing?.folded || state.narrowing?.picks.shown) return "the photos shown";
   if (partlySorted()) return `the ${counted(state.count, "photo")} sorted so far`;
   return state.faceless ? `the ${counted(state.count, "photo")} with a face` : "this album";
 }

@@ -13,7 +13,7 @@ const ABOUT = {
   zip: "Numbered copies of the originals.",
   copies: "Numbered copies of the originals, in a new or empty folder.",
   contact_sheet: "Pages of numbered thumbnails.",
-  film: "From the low end to the high end, with the best photo of each step. Faces keep their eyes in one place.",
+  film: "In the order of the grid, with the best photo of each step. Faces keep their eyes in one place.",
   sidecars: "Star ratings in .xmp files beside the originals, for darktable and, with RAW files, Lightroom. You see the changes first.",
 };
 /** @type {Record<string, string>} */
@@ -68,7 +68,9 @@ async function drawForm() {
   const copying = ranked && ["zip", "copies"].includes(format);
   reveal("#export-between", kind === "range");
   reveal("#export-count", ["top", "bottom", "spread"].includes(kind));
-  reveal("#export-first", ranked && !["film", "sidecars"].includes(format));
+  const picks = state.narrowing?.picks;
+  field("part").options[0].text = picks?.by_hand ? "Your order" : picks?.shown ? `The best ${state.count}` : "The whole order";
+  reveal("#export-first", ranked && !picks?.by_hand && !["film", "sidecars"].includes(format));
   reveal("#export-seconds", format === "film");
   reveal("#export-caption", format === "film");
   if (!choseFirst) field("first").value = kind === "top" ? "highest" : "lowest";
@@ -108,6 +110,7 @@ async function open() {
   allow(field("part"), (kind) => ({ range: ranked, top: ranked, bottom: ranked, selection: selected.size > 0, faceless: faceless > 0 })[kind] ?? true);
   if (group === "faceless") field("part").value = "faceless";
   else if (field("part").value === "faceless") field("part").value = "all";
+  if (state.narrowing?.picks.shown) field("part").value = "all";
   if (selected.size) field("part").value = "selection";
   drawForm();
   $("#export-dialog").showModal();

@@ -24,6 +24,7 @@ const scrollGridTo = (offset) => window.scrollBy({ top: offset - scrolled(), beh
 
 /** @param {State} state */
 function whyEmpty({ job, narrowing }) {
+  if (narrowing?.picks.by_hand && !job?.running) return "No photo of your order is here: they are rejected, filtered out or gone.";
   if (narrowing?.filtering) {
     const remedy = narrowing.wanted.text ? "Try other words, or remove a filter." : "Remove one to see more.";
     return narrowing.problem ?? `No photo passes these filters${job?.running ? " yet" : ""}. ${remedy}`;

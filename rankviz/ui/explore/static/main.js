@@ -1,4 +1,5 @@
 import { startAlbums } from "./albums.js";
+import { startArranging } from "./arranging.js";
 import { startAxes } from "./axes.js";
 import { startBack } from "./back.js";
 import { startBlend } from "./blend.js";
@@ -17,6 +18,7 @@ import { startNotes } from "./notes.js";
 import { startPacing } from "./pacing.js";
 import { startPanels } from "./panels.js";
 import { startPeople } from "./people.js";
+import { startPicks } from "./picks.js";
 import { startRefine } from "./refine.js";
 import { startScrubber } from "./scrubber.js";
 import { startSelection } from "./selection.js";
@@ -49,6 +51,8 @@ export function start() {
   startZoom();
   startNarrow();
   startPeople();
+  startPicks();
+  startArranging();
   startMarks();
   startSelection();
   startExport();

@@ -160,7 +160,7 @@ function drawCount({ narrowing, album, count }) {
   if (!narrowing || !album) return;
   const { filtering, passing, folded } = narrowing;
   const photos = filtering ? `${number(passing)} of ${counted(album.photos, "photo")}` : counted(passing, "photo");
-  $("#narrow-count").textContent = folded && count < passing ? `${photos}, stacked into ${number(count)}` : filtering || folded ? photos : "";
+  $("#narrow-count").textContent = folded && !narrowing.picks.shown && count < passing ? `${photos}, stacked into ${number(count)}` : filtering || folded ? photos : "";
   $("#stack-bursts").setAttribute("aria-pressed", narrowing.stack);
   $("#apply-marks").hidden = !narrowing.marks_pending;
   $(".middle .arrow small").textContent = `evenly spaced through ${scope()}`;

@@ -17,6 +17,7 @@ let pruning = Promise.resolve();
 function draw() {
   if (!selected.size && $("#selection").contains(document.activeElement)) $('#grid [tabindex="0"]')?.focus({ preventScroll: true });
   $("#selection").hidden = !selected.size;
+  $("#selection-arrange").disabled = selected.size < 2 || group === "faceless";
   $("#selection-count").textContent = `${number(selected.size)} selected`;
   $("#grid").dispatchEvent(new Event("selected"));
 }

@@ -1,6 +1,6 @@
 // One photo of the grid.
 
-import { el, within } from "../../static/dom.js";
+import { el, icon, within } from "../../static/dom.js";
 import { state, thumbnailUrl } from "../../static/server.js";
 import { ordinal, place } from "../../static/words.js";
 import { makeDraggable } from "./drag.js";
@@ -25,6 +25,8 @@ export function newTile(position) {
   const tile = el("div", { className: "tile", "data-position": position, role: "group" },
     el("img", { alt: "", draggable: false, decoding: "async", hidden: true }),
     el("span", { className: "place" }), endButton("low", "← Low"), endButton("high", "High →"),
+    el("span", { className: "tool grip", title: "Drag to move it", ariaHidden: "true" }, "⠿"),
+    el("span", { className: "tool swap", title: "Swap it for its runner-up (R)" }, icon("swap")),
     el("span", { className: "badges" }, el("span", { className: "mark" }), el("span", { className: "stack", title: "Open this stack" })));
   tile.addEventListener("pointerdown", ({ pointerType }) => {
     tile.draggable = pointerType !== "touch"; // a long press selects instead
