@@ -93,6 +93,8 @@ export function startArranging() {
   acceptDrops(grid, { onHover: ({ target }) => isArranging() && aimAt(tileOf(target)), onPhoto: (photo, { target }) => dropOn(photo, target) });
   document.addEventListener("dragend", () => aimAt(null));
   grid.addEventListener("pointerdown", dragByGrip, true);
+  // Or the browser takes a quick drag for a fling, and drops the next tap.
+  grid.addEventListener("touchmove", (event) => $("#grid .lifted") && event.preventDefault(), { passive: false });
   grid.addEventListener("click", onToolClick, true);
   onKeys(grid, { ",": shift(-1), ".": shift(1), r: atCursor(swap) });
 }

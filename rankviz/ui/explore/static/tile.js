@@ -1,6 +1,6 @@
 // One photo of the grid.
 
-import { el, icon, within } from "../../static/dom.js";
+import { el, within } from "../../static/dom.js";
 import { state, thumbnailUrl } from "../../static/server.js";
 import { ordinal, place } from "../../static/words.js";
 import { makeDraggable } from "./drag.js";
@@ -26,7 +26,7 @@ export function newTile(position) {
     el("img", { alt: "", draggable: false, decoding: "async", hidden: true }),
     el("span", { className: "place" }), endButton("low", "← Low"), endButton("high", "High →"),
     el("span", { className: "tool grip", title: "Drag to move it", ariaHidden: "true" }, "⠿"),
-    el("span", { className: "tool swap", title: "Swap it for its runner-up (R)" }, icon("swap")),
+    el("span", { className: "tool swap", title: "Swap it for its runner-up (R)" }, "⇄"),
     el("span", { className: "badges" }, el("span", { className: "mark" }), el("span", { className: "stack", title: "Open this stack" })));
   tile.addEventListener("pointerdown", ({ pointerType }) => {
     tile.draggable = pointerType !== "touch"; // a long press selects instead
