@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from .test_phone import Fingers
-expect.set_options(timeout=5000)  # SHOT
 
 
 @pytest.fixture
@@ -38,7 +37,6 @@ def test_the_best_are_moved_swapped_exported_and_remembered(screen, sorted_album
     screen.type("#best", "5")
     screen.do("set_best", lambda: page.keyboard.press("Enter"))
     a, b, c, d, e = tiles(screen, 5)
-    page.screenshot(path="/tmp/best-scratch/1.png")  # SHOT
     screen.at(0).drag_to(screen.at(3))
     expect_order(screen, [b, c, d, a, e])
     screen.walk_to(screen.at(4))
@@ -51,8 +49,6 @@ def test_the_best_are_moved_swapped_exported_and_remembered(screen, sorted_album
     screen.type_words("bright", "dark")
     expect_order(screen, mine)
     assert screen.strip(5) == mine
-    screen.at(1).hover()  # SHOT
-    page.screenshot(path="/tmp/best-scratch/2.png")  # SHOT
     page.goto("about:blank")
     app.stop()
     app.start()
@@ -79,7 +75,6 @@ def test_a_selection_is_arranged_with_a_finger(screen, sorted_album):
     page.set_viewport_size({"width": 390, "height": 800})
     fingers = Fingers(page)
     expect(page.locator("#selection-export")).to_be_in_viewport(ratio=1)
-    page.screenshot(path="/tmp/best-scratch/3.png")  # SHOT
     fingers.tap(page.locator("#selection-arrange"))
     expect_order(screen, [a, b, c])
     (x, y), (to_x, to_y) = fingers.middle(screen.at(2).locator(".grip")), fingers.middle(screen.at(0))
@@ -87,10 +82,7 @@ def test_a_selection_is_arranged_with_a_finger(screen, sorted_album):
         fingers.touch("Move" if step else "Start", (x + (to_x - x) * step / 5, y + (to_y - y) * step / 5))
     fingers.touch("End")
     expect_order(screen, [c, a, b])
-    page.screenshot(path="/tmp/best-scratch/4.png")  # SHOT
     fingers.tap(screen.at(0).locator(".swap"))
     expect(screen.at(0)).not_to_have_attribute("title", c)
     expect_order(screen, [screen.at(0).get_attribute("title"), a, b])
     expect(page.locator("#viewer")).to_be_hidden()
-    page.click("#narrow")  # SHOT
-    page.screenshot(path="/tmp/best-scratch/5.png", full_page=True)  # SHOT
