@@ -85,7 +85,8 @@ class Scenes:
             self.page.click("#save")
             self.screen.do("save", lambda: self.page.keyboard.press("Enter"))
         if not self.page.locator(".tile.selected").count():
-            self.screen.at(1).click(modifiers=["ControlOrMeta"])
+            for position in (1, 2):
+                self.screen.at(position).click(modifiers=["ControlOrMeta"])
 
     def copies_of_one_face(self):
         self.preset("^age")
@@ -129,7 +130,8 @@ class Scenes:
 
 def test_every_box_and_control_works(screen, album, tmp_path):
     sweep, scenes = Sweep(screen, tmp_path / "typed"), Scenes(screen, album)
-    in_album = f"#rv:visible:has(#album-name:text-is('{album.name}'))"
+    opened = f"#rv:visible:has(#album-name:text-is('{album.name}'))"
+    in_album = f"{opened}:has(#picked[hidden])"
     # First, since which photos are near misses depends on the view and the strictness.
     sweep.scene("Near misses", scenes.near_misses, f"{in_album} #near-misses:visible", within="#near-misses")
     screen.visit()
@@ -141,7 +143,7 @@ def test_every_box_and_control_works(screen, album, tmp_path):
     person = "#check-person, #person-dialog"
     sweep.scene("One person", scenes.one_person, f"{in_album} #check-person:visible", within=person)
     picks = "#picked, #best-field, #variety-field, #orders-field"
-    sweep.scene("The best", scenes.the_best, f"{in_album} #variety:visible", within=picks)
+    sweep.scene("The best", scenes.the_best, f"{opened} #variety:visible", within=picks)
     sweep.scene("Results", scenes.results, "#ev-report:visible", within="#ev-output")
     plan = "#ev-plan, #ev-resume, [role=tab]"  # how many results a stopped run leaves is a matter of timing
     sweep.scene("Evaluate", lambda: scenes.tab("Evaluate"), "#ev:visible", within=plan, brake="#ev-stop")
