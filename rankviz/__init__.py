@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rankviz.errors import RankvizError as RankvizError
     from rankviz.evaluation.plan import Evaluation as Evaluation
     from rankviz.evaluation.plan import evaluate as evaluate
+    from rankviz.export.strip import Sheet as Sheet
     from rankviz.jobs import Progress as Progress
     from rankviz.ranking.filters import Face as Face
     from rankviz.ranking.filters import Filter as Filter
@@ -36,6 +37,7 @@ _MODULE_OF = {
     "Progress": "jobs",
     "Ranking": "ranking.ranking",
     "RankvizError": "errors",
+    "Sheet": "export.strip",
     "Workspace": "store.workspace",
 }
 __all__ = list(_MODULE_OF)

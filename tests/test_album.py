@@ -160,7 +160,10 @@ def test_two_axes_against_each_other(album):
 
 def test_a_strip_shows_the_percentiles_and_sheets_stack(album, tmp_path):
     strip = album.rank(brightness(album)).strip(3)
-    assert [(place, tile.getpixel((5, 5))[0]) for place, tile in strip.tiles] == [
+    assert [
+        (tile.percentile, strip.image().getpixel((190 + 310 * at, 200))[0])
+        for at, tile in enumerate(strip.tiles)
+    ] == [
         (0, 0),
         (50, 120),
         (100, 234),

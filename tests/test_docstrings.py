@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from rankviz import Album, Axis, Filter, Progress, Ranking, Workspace
-from rankviz.export.strip import Strip
+from rankviz.export.strip import Sheet, Strip
 from rankviz.fitting.refiner import Refiner
 from rankviz.people.people import People
 from rankviz.ranking.choice import Choice
@@ -16,7 +16,7 @@ from rankviz.ranking.selection import Selection
 from rankviz.store.saved_axes import SavedAxes
 
 NAMES = {kind.__name__: kind for kind in (Album, Axis, Filter, Progress, Ranking, Workspace)}
-KINDS = [*NAMES.values(), Choice, Ordering, People, Refiner, SavedAxes, Selection, Strip]
+KINDS = [*NAMES.values(), Choice, Ordering, People, Refiner, SavedAxes, Selection, Sheet, Strip]
 EXAMPLES = [
     found for kind in KINDS for found in doctest.DocTestFinder().find(kind, globs={}) if found.examples
 ]
@@ -28,7 +28,7 @@ DOCUMENTED = {
     Ranking: "at select why against strip to_csv",
     Refiner: "answer place",
     Selection: "to_csv to_folder to_zip to_contact_sheet to_sweep to_film plan_sidecars write_sidecars",
-    Strip: "save",
+    Strip: "named swapped save",
     Workspace: "at",
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import Counter
 from dataclasses import dataclass
@@ -35,6 +36,27 @@ _ACTIONS = {
 
 
 @dataclass(frozen=True)
+class StripPlan:
+    tiles: int
+    swaps: list[tuple[int, int]]  # a tile's number, and how many places it moves
+    title: str | None
+    ends: tuple[str, str] | None
+    footer: bool
+
+    def write(self, selection: Selection, file: Path) -> None:
+        strip = selection.strip(self.tiles).named(self.title, *self.ends or ())
+        for tile, step in self.swaps:
+            strip = strip.swapped(tile, step)
+        strip.save(file, footer=self.footer)
+
+
+def read_swap(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"(\d{1,6})([-+]\d{1,6})", text.strip())):
+        raise RankvizError("Give --strip-swap a tile's number and a step, such as 3+1 or 11-2.")
+    return int(found[1]), int(found[2])
+
+
+@dataclass(frozen=True)
 class Exports:
     strip: Path | None
     csv: Path | None
@@ -49,6 +71,7 @@ class Exports:
     replace_ratings: bool
     film: Path | None
     film_plan: Film
+    strip_plan: StripPlan
 
     @property
     def _files(self) -> list[Path]:
@@ -83,6 +106,8 @@ class Exports:
 
         cuts = self.star_cuts or STAR_CUTS
         embedded, left_out = cuts if self.stars else None, 0
+        if self.strip:
+            self.strip_plan.write(selection, self.strip)
         with progress_on_stderr() as progress:
             for kind in get_args(ExportKind):
                 if path := getattr(self, kind):

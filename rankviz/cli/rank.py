@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from rankviz.cli.albums import report_skipped
-from rankviz.cli.exports import Exports
+from rankviz.cli.exports import Exports, StripPlan, read_swap
 from rankviz.cli.terminal import (
     EncoderName,
     Exact,
@@ -91,6 +91,11 @@ def rank(
     best_first: Annotated[bool, _option("List and number from the highest.", None, "--best-first")] = False,
     # Take away
     strip: Annotated[Path | None, _option("Write the strip as PNG or PDF.", "FILE")] = None,
+    strip_tiles: Annotated[int, typer.Option(help="Photos in the strip.", metavar="N", min=2, max=100)] = 11,
+    strip_swap: Annotated[list[str] | None, _option("Show a tile's neighbour, as in 3+1.", "TILE±N")] = None,
+    strip_title: Annotated[str | None, _option("The strip's title.", "TEXT")] = None,
+    strip_ends: Annotated[tuple[str, str] | None, _option("The names of its ends.", "LOW HIGH")] = None,
+    no_footer: Annotated[bool, _option("Leave out the strip's footer.", None, "--no-footer")] = False,
     csv: Annotated[Path | None, _option("Write the order here as well.", "FILE")] = None,
     copies: Annotated[Path | None, _option("Write numbered copies.", "FOLDER")] = None,
     zip: Annotated[Path | None, _option("Write numbered copies as a zip.", "FILE")] = None,
@@ -134,6 +139,7 @@ def rank(
     exports = Exports(
         strip, csv, copies, zip, contact_sheet, sweep, stars, xmp, yes, star_cuts, replace_ratings,
         film, Film(film_seconds, film_caption),
+        StripPlan(strip_tiles, [*map(read_swap, strip_swap or ())], strip_title, strip_ends, not no_footer),
     )  # fmt: skip
     exports.check(overwrite)
     if save and save in album.workspace.axes and save != axis and not overwrite:

@@ -4,6 +4,7 @@ import functools
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import cast
 
 from PIL import ImageDraw, ImageFont
 
@@ -13,16 +14,22 @@ _PROBE_SIZE = 27  # no font of fixed-size bitmaps has this one, and those could 
 _NO_CHARACTER = "\U0010ffff"
 _LONGEST = 200
 
-Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
+Font = ImageFont.FreeTypeFont
 
 
 def write(
     pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, colour: str, size: int, align: float = 0
 ) -> None:
     """`at` is on the baseline: at the left for an `align` of 0, the middle for 0.5, the right for 1."""
-    x = at[0] - (align and align * width_of(text, size))
-    for run, font in _runs(text, size):
+    for x, run, font in placed_runs(at[0], text, size, align):
         pen.text((x, at[1]), run.rstrip(), colour, font, "ls")  # right to left, its space would come first
+
+
+def placed_runs(x: float, text: str, size: int, align: float) -> Iterator[tuple[float, str, Font]]:
+    """Each stretch of the text that has one font, with its left edge."""
+    x -= align and align * width_of(text, size)
+    for run, font in _runs(text, size):
+        yield x, run, font
         x += font.getlength(run)
 
 
@@ -61,7 +68,7 @@ def _font(file: str | None, size: int) -> Font:
     for name in (file,) if file else _USUAL_FONTS:
         with suppress(OSError):
             return ImageFont.truetype(name, size)
-    return ImageFont.load_default(size)
+    return cast(Font, ImageFont.load_default(size))
 
 
 @functools.cache

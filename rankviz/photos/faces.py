@@ -133,21 +133,27 @@ def roll_of(landmarks: np.ndarray, size: tuple[int, int]) -> float:
     return float(np.angle(across - 1j * down, deg=True))
 
 
-def crop_face(photo: Image.Image, box: np.ndarray, landmarks: np.ndarray | None = None) -> Image.Image:
-    """A square on the face, moved inward where it would leave the photo. With landmarks it is upright."""
+def crop_face(
+    photo: Image.Image, box: np.ndarray, landmarks: np.ndarray | None = None, pixels: int | None = _CROP_SIDE
+) -> Image.Image:
+    """A square on the face, moved inward where it would leave the photo. With landmarks it is upright.
+
+    With no `pixels` for its side, it has as many as the photo has there.
+    """
     roll = 0 if landmarks is None else roll_of(landmarks, photo.size)
     turns = round(roll / 90)
     corners, tilt = box.reshape(2, 2).astype(float) * photo.size, roll - 90 * turns
     width, height = (corners[1] - corners[0])[:: -1 if turns % 2 else 1]
     side, drop = max(_FRAME_SIDE * height, width, 1), _FRAME_DROP * height * 1j ** (turns + 1)
+    pixels = pixels or round(min(side, *photo.size))
     centre = corners.mean(axis=0) + (drop.real, drop.imag)
     reach = side / 2 * (math.cos(math.radians(tilt)) + abs(math.sin(math.radians(tilt))))
     if abs(tilt) <= _SLIGHT_TILT or min(*centre, *(photo.size - centre)) < reach:
-        return _turned(_square(photo, centre, side, _CROP_SIDE, Image.Resampling.BICUBIC), turns)
-    margin = math.ceil(_CROP_SIDE * (reach / side - 0.5))
-    wide = _square(photo, centre, 2 * reach, _CROP_SIDE + 2 * margin, Image.Resampling.BICUBIC)
+        return _turned(_square(photo, centre, side, pixels, Image.Resampling.BICUBIC), turns)
+    margin = math.ceil(pixels * (reach / side - 0.5))
+    wide = _square(photo, centre, 2 * reach, pixels + 2 * margin, Image.Resampling.BICUBIC)
     level = wide.rotate(roll, Image.Resampling.BICUBIC)
-    return level.crop((margin, margin, margin + _CROP_SIDE, margin + _CROP_SIDE))
+    return level.crop((margin, margin, margin + pixels, margin + pixels))
 
 
 def _square(

@@ -12,6 +12,7 @@ import numpy as np
 
 from rankviz.axes.order import STRIP_STOPS, evenly_spaced
 from rankviz.errors import RankvizError
+from rankviz.export.row import Pictured, Row
 from rankviz.export.scope import Scope
 from rankviz.indexing.vectors import Vectors
 from rankviz.ranking.ages import Age, Ages
@@ -211,9 +212,16 @@ class Ordering:
         return [RankedPhoto(catalog.id_of(p), catalog.paths[p], 0, 0) for p in self.faceless_photos.tolist()]
 
     def stops(self, count: int = STRIP_STOPS) -> list[tuple[float, int]]:
-        """Evenly spaced percentiles, each with its position."""
-        percentiles, positions = evenly_spaced(len(self), count)
+        """Evenly spaced percentiles, each with its position. No position comes twice."""
+        percentiles, positions = evenly_spaced(len(self), min(count, len(self)))
         return list(zip(percentiles.tolist(), positions.tolist(), strict=True))
+
+    def row(self, count: int = STRIP_STOPS) -> Row:
+        def pictured(position: int) -> Pictured:
+            photo = self[position]
+            return Pictured(photo.id, photo.face, photo.age.caption if photo.age else "")
+
+        return Row.of(self.names, self.scope, count, pictured)
 
     def strip(self, count: int = STRIP_STOPS) -> Strip:
         """A picture of the photos at evenly spaced percentiles.
@@ -223,10 +231,7 @@ class Ordering:
 
         >>> ranking.strip(5).save("strip.jpg")
         """
-        from rankviz.export.strip import TILE, Strip
+        from rankviz.export.strip import Strip
 
-        tile = Pictures(self.catalog.store).tile
-        stops = self.stops(min(count, len(self)))
-        tiles = [(percentile, tile(self[at].id, self[at].face, TILE)) for percentile, at in stops]
-        captions = [age.caption for _, at in stops if (age := self[at].age)]
-        return Strip(*self.names, tiles, self.scope, captions)
+        pictures = Pictures(self.catalog.store)
+        return Strip(self.row(count), lambda _: pictures)

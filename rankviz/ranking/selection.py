@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Literal
 
 import numpy as np
 
+from rankviz.axes.order import STRIP_STOPS
 from rankviz.errors import RankvizError
 from rankviz.export.film.plan import USUAL_FILM, USUAL_SECONDS, Caption, Film
 from rankviz.export.shot import KEPT_STARS, Outcome, Shot
@@ -23,8 +24,9 @@ from rankviz.store.pictures import Pictures
 
 if TYPE_CHECKING:
     from rankviz.export.sidecars import Change
+    from rankviz.export.strip import Strip
 
-ExportKind = Literal["strip", "csv", "contact_sheet", "sweep", "film", "copies", "zip"]
+ExportKind = Literal["csv", "contact_sheet", "sweep", "film", "copies", "zip"]
 STAR_CUTS = (20.0, 50.0, 80.0, 95.0)  # the percentiles at which two, three, four and five stars begin
 
 
@@ -131,6 +133,11 @@ class Selection(Choice):
 
         return write_zip(self.shots(stars), stream, progress or Progress(), replace_ratings, self.scope)
 
+    def strip(self, count: int = STRIP_STOPS) -> Strip:
+        """Of the best N or of photos in an order of the user's; for any other part, of the whole ranking."""
+        self.need_places("a strip")
+        return (self.alone() if self.by_hand or self.variety is not None else self.ranking).strip(count)
+
     def to_contact_sheet(
         self, file: Destination, format: str | None = None, progress: Progress | None = None, title: str = ""
     ) -> Outcome:
@@ -202,11 +209,6 @@ class Selection(Choice):
     ) -> Outcome:
         """Any export that makes one file or folder, for the command line and the app alike."""
         match kind:
-            case "strip":
-                self.need_places("a strip")
-                (self.alone() if self.by_hand or self.variety is not None else self.ranking).strip().save(
-                    path
-                )
             case "csv":
                 self.to_csv(path)
             case "contact_sheet":

@@ -37,6 +37,12 @@ _MIGRATIONS = [
     CREATE TABLE faces (name TEXT NOT NULL, content BLOB NOT NULL, box BLOB NOT NULL, encoder TEXT NOT NULL,
                         vector BLOB NOT NULL, is_them INTEGER NOT NULL, UNIQUE (content, box, name))
     """,
+    """
+    UPDATE settings SET value = CAST(json_object('rows', json((
+        SELECT json_group_array(json_object('axis', json(axis.value)))
+        FROM json_each(CAST(settings.value AS TEXT)) AS axis
+    ))) AS BLOB) WHERE key GLOB 'ui.sheet.*' AND json_valid(CAST(value AS TEXT))
+    """,
 ]
 
 

@@ -20,6 +20,8 @@ interface OtherElements {
   "#compare-x": HTMLSelectElement;
   "#compare-y": HTMLSelectElement;
   "#blend": HTMLSelectElement;
+  "#sheet-tiles": HTMLSelectElement;
+  "#sheet-footer": HTMLInputElement;
   "#face-choice": HTMLSelectElement;
   "#orders": HTMLSelectElement;
   "#viewer-move": HTMLSelectElement;

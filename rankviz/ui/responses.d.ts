@@ -243,7 +243,10 @@ interface Pinned {
   name: string;
   low_name: string;
   high_name: string;
-  strip: Photo[];
+  title: string;
+  strip: SheetTile[];
+  footer: string;
+  problem: string;
 }
 
 interface PlacedPhoto {
@@ -273,6 +276,15 @@ interface Reason {
 interface Refining {
   pair: Photo[];
   can_undo: boolean;
+}
+
+interface SheetTile {
+  id: string | null;
+  face: number | null;
+  percentile: number;
+  caption: string;
+  has_lower: boolean;
+  has_higher: boolean;
 }
 
 interface SidecarChange {
@@ -311,6 +323,8 @@ interface State {
   lack: string;
   strip: PlacedPhoto[];
   sheet: Pinned[];
+  sheet_tiles: number;
+  sheet_footer: boolean;
   job: JobReport | null;
   export: Export | null;
   notice: string | null;

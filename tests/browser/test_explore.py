@@ -110,11 +110,13 @@ def test_large_view_sheet_and_charts(screen, cats):
     expect(page.locator("#provenance")).to_contain_text(re.compile("SRCC|not measured", re.I))
     screen.do("pin", lambda: page.click("#pin"))
     page.reload()
+    page.click("#show-sheet")
     expect(page.locator(".pinned img")).to_have_count(22)
     for kind, magic in (("PNG", b"\x89PNG"), ("PDF", b"%PDF")):
         with page.expect_download() as download:
             page.locator("#sheet").get_by_text(kind).click()
         assert download.value.path().read_bytes().startswith(magic)
+    page.keyboard.press("Escape")
 
     page.click("[data-panel=charts]")
     expect(page.locator("#correlation")).to_contain_text("Rank correlation")

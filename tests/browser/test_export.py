@@ -71,11 +71,9 @@ def test_a_refused_download_shows_the_reason_and_saves_nothing(screen, cats):
     screen.open(cats[0])
     screen.type_words("blurry", "sharp")
     screen.do("pin", lambda: page.click("#pin"))
-    downloaded(page, "#strip-png")
-    page.click("#narrow")
-    screen.choose("#narrow-panel [name=mark]", "Kept")
-    expect(page.locator("#grid-empty")).to_be_visible()
-    page.keyboard.press("Escape")
-    page.locator("#sheet a", has_text="PNG").click()
-    expect(page.locator(".toast.error")).to_contain_text("20 filtered out")
-    assert saved == ["strip.png"]
+    page.click("#show-sheet")
+    downloaded(page, "#sheet-png")
+    page.route("**/api/sheet?*", lambda route: route.fulfill(status=400, json={"error": "No room is left."}))
+    page.click("#sheet-pdf")
+    expect(page.locator(".toast.error")).to_contain_text("No room is left.")
+    assert saved == ["sheet.png"]

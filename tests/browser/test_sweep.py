@@ -88,6 +88,11 @@ class Scenes:
             for position in (1, 2):
                 self.screen.at(position).click(modifiers=["ControlOrMeta"])
 
+    def sheet(self):
+        self.preset("^quality")
+        if not self.page.locator("#show-sheet").is_visible():
+            self.screen.do("pin", lambda: self.page.click("#pin"))
+
     def copies_of_one_face(self):
         self.preset("^age")
         self.screen.wait_for_work()
@@ -137,6 +142,7 @@ def test_every_box_and_control_works(screen, album, tmp_path):
     screen.visit()
     sweep.scene("Welcome", scenes.welcome, "#welcome:visible", brake="#job-stop")
     sweep.scene("An axis", scenes.saved_axis_and_selection, f"{in_album} #swap:enabled")
+    sweep.scene("Sheet", scenes.sheet, f"{in_album} #show-sheet:visible", within="#show-sheet, #sheet")
     sweep.scene("No axis", scenes.no_axis, f"{in_album} #hint:visible", again=True)
     sweep.scene("Nothing to work on", scenes.copies_of_one_face, f"{in_album} #sort-anyway:visible")
     sweep.scene("Faces", scenes.stack_of_faces, f"{in_album} #strip img")

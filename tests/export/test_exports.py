@@ -13,7 +13,6 @@ from rankviz.export.contact_sheet import write_contact_sheet
 from rankviz.export.copies import write_copies, write_zip
 from rankviz.export.embedded import with_embedded_rating
 from rankviz.export.ratings import Rating
-from rankviz.export.strip import Strip
 from rankviz.export.sweep import write_sweep
 from rankviz.jobs import Cancelled, Progress
 from rankviz.photos.containers import JPEG_XMP, jpeg_segments
@@ -164,10 +163,10 @@ def test_a_sweep_takes_even_steps_from_low_to_high(tmp_path, monkeypatch, format
     assert levels == pytest.approx([200, 150, 100, 50, 0], abs=3)
 
 
-def test_no_picture_replaces_an_original_and_a_cancelled_one_leaves_nothing(tmp_path):
+def test_no_picture_replaces_an_original_and_a_cancelled_one_leaves_nothing(tmp_path, album):
     shots = graded(tmp_path, 3)
     (link := tmp_path / "link").symlink_to(tmp_path)
-    strip = Strip("t", "low", "high", [(50, NOISE)])
+    strip = album.rank(lambda vectors: vectors[:, 0]).strip()
     saves = [
         lambda file, progress: write_contact_sheet(shots, "t", file, "png", progress),
         lambda file, progress: write_sweep(shots, "low", "high", file, "gif", progress),
@@ -179,4 +178,4 @@ def test_no_picture_replaces_an_original_and_a_cancelled_one_leaves_nothing(tmp_
         progress = Progress(lambda status: status.done and progress.cancel())  # noqa: B023
         with pytest.raises(Cancelled):
             save(tmp_path / "new", progress)
-    assert sorted(os.listdir(tmp_path)) == ["a.png", "link"]
+    assert sorted(os.listdir(tmp_path)) == ["a.png", "greys", "link"]

@@ -77,7 +77,10 @@ def test_one_persons_dates_set_the_order_and_give_scans_a_year(life):
         (str(int(photo.age.years)), str(photo.age.year or "")) for photo in later
     ]
     assert list(table(later, plain=True)[0]) == ["rank", "path", "score", "percentile"]
-    assert ranking.strip(2).captions == [ranking[0].age.caption, ranking[-1].age.caption]
+    assert [tile.photo.caption for tile in ranking.strip(2).tiles] == [
+        ranking[0].age.caption,
+        ranking[-1].age.caption,
+    ]
 
 
 def test_copies_carry_no_estimate(life, tmp_path):

@@ -10,7 +10,6 @@ from PIL import Image
 
 from rankviz import Album, Progress, RankvizError
 from rankviz.encoders.base import unit
-from rankviz.export import strip
 from rankviz.export.film import writer
 from rankviz.indexing.features import Features
 from rankviz.indexing.vectors import Vectors
@@ -102,12 +101,11 @@ def test_every_export_follows_the_hand(album, light, tmp_path, monkeypatch):
         mine
     )
     seen = []
-    monkeypatch.setattr(strip.Strip, "save", lambda self, _: seen.append(self))
     monkeypatch.setattr(writer, "write_film", lambda steps, *_: seen.append(steps))
-    for kind in ("strip", "film"):
-        selection.export(kind, tmp_path / kind, None, False, Progress())
-    assert [tile[1].getpixel((0, 0))[0] for tile in seen[0].tiles] == pytest.approx(levels(mine), abs=2)
-    assert [step[0].path for step in seen[1]] == mine
+    selection.export("film", tmp_path / "film", None, False, Progress())
+    drawn = selection.strip().image()
+    assert [drawn.getpixel((150 + 232 * at, 200))[0] for at in range(4)] == pytest.approx(levels(mine), abs=2)
+    assert [step[0].path for step in seen[0]] == mine
 
 
 @pytest.mark.parametrize("part", [{"best": 0}, {"best": 1001}, {"best": 2, "variety": float("nan")}])

@@ -116,13 +116,13 @@ def test_an_unreadable_file_does_not_make_the_album_partial(album, light, greys)
 
 def test_a_sheet_keeps_every_row_with_its_title_and_its_own_note(album, light, drawn):
     whole, empty = (album.rank(light, only=only).strip() for only in (None, Filter(mark="kept")))
-    faces = replace(whole, title="Age", scope=Scope(30, faceless=10))
+    faces = replace(whole, row=replace(whole.row, title="Age", scope=Scope(40, faceless=10)))
     strip.Sheet([whole, empty, faces]).image()
     assert drawn.count(light.title) == 2
     assert [text for text in drawn if text.endswith(".")] == [
         "Percentiles are places in this album.",
         "No photo is ranked: 40 filtered out.",
-        "Percentiles are places among 30 of 40 photos (10 with no face).",
+        "Percentiles are places among 40 of 50 photos (10 with no face).",
     ]
 
 

@@ -93,6 +93,7 @@ def test_a_released_home_opens_whole_with_nothing_embedded_again(release, greys,
     page = Page(colours)
     state = page.settled()
     assert (state["draft"]["name"], state["sheet"][0]["name"]) == ("light", "light")
+    assert [tile["id"] for tile in state["sheet"][0]["strip"]] == [photo["id"] for photo in state["strip"]]
     assert [photo["name"] for photo in page.photos()] == order
     assert [page.do("swap")["draft"]["name"] for _ in range(2)] == ["low → high", "light"]
     page.session.close()

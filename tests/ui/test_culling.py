@@ -22,12 +22,10 @@ page, shoot = fixtures.page, fixtures.shoot
         ({"mark": "kept"}, []),
     ],
 )
-def test_a_filter_narrows_the_order_the_strip_and_the_sheet(page, wanted, expected):
-    page.do("pin")
+def test_a_filter_narrows_the_order_and_the_strip(page, wanted, expected):
     state = page.do("narrow", wanted=wanted)
     assert page.levels() == expected
-    for strip in (state["strip"], state["sheet"][0]["strip"]):
-        assert {photo["id"] for photo in strip} == {photo["id"] for photo in page.photos()}
+    assert {photo["id"] for photo in state["strip"]} == {photo["id"] for photo in page.photos()}
     page.do("clear")
     assert sorted(page.levels()) == expected
 

@@ -113,8 +113,6 @@ def test_copies_go_to_a_quoted_path(page, tmp_path):
     assert len(list((tmp_path / "my best").iterdir())) == 10
 
 
-def test_a_sheet_with_no_photo_is_refused_with_the_reason(page):
-    page.do("pin")
+def test_a_strip_with_no_photo_is_refused_with_the_reason(page):
     page.do("narrow", wanted={"mark": "kept"})
-    for draft in (True, False):
-        assert "10 filtered out" in page.get("sheet", format="png", draft=draft).json()["error"]
+    assert "10 filtered out" in page.post("pin").json()["error"]

@@ -44,7 +44,7 @@ def test_reading_ranks_fits_and_writes_nothing_until_a_poll(page, greys, colours
 
     after = page.get("poll").json()
     assert (after["count"], after["job"], session.draft.provisional) == (79, None, False)
-    assert after["sheet"] != before["sheet"] and list(page.get("marks").json()["marks"].values()) == [1]
+    assert after["sheet"] == before["sheet"] and list(page.get("marks").json()["marks"].values()) == [1]
 
 
 def test_a_state_has_the_types_that_it_declares(page):

@@ -1,4 +1,4 @@
-"""Where Explore's axis comes from and where it is kept: presets, saved axes and the sheet."""
+"""Where Explore's axis comes from and where it is kept: presets and saved axes."""
 
 from dataclasses import replace
 
@@ -6,13 +6,11 @@ from starlette.responses import Response
 
 from rankviz.axes.axis import Axis
 from rankviz.errors import RankvizError
-from rankviz.ui.endpoints import Index, Text, download, endpoint
+from rankviz.ui.endpoints import Text, download, endpoint
 from rankviz.ui.explore import responses
-from rankviz.ui.explore.evidence import album_with_model, without_item
+from rankviz.ui.explore.evidence import album_with_model
 from rankviz.ui.session.draft import Draft
 from rankviz.ui.session.session import Session
-
-MAX_PINNED = 12
 
 
 @endpoint("action", visitors=True)
@@ -55,27 +53,6 @@ def import_axis(session: Session, data: bytes, name: Text) -> None:
     axis, saved = session.album.known_axes.find(axis), session.workspace.axes
     session.album.rank(axis, index=False)  # refuses a vector of the wrong length
     session.adopt(Draft.starting_as(saved.add(axis, axis.name or name.removesuffix(".json"))))
-
-
-@endpoint("action", visitors=True)
-def pin(session: Session) -> None:
-    if any(axis.to_json() == session.axis.to_json() for axis in session.drafts.sheet):
-        raise RankvizError("This axis is on the sheet already.")
-    if len(session.drafts.sheet) >= MAX_PINNED:
-        raise RankvizError(f"A sheet holds at most {MAX_PINNED} axes. Take one off first.")
-    session.drafts.pin()
-
-
-@endpoint("action", visitors=True)
-def unpin(session: Session, index: Index) -> None:
-    session.drafts.set_sheet(list(without_item(session.drafts.sheet, index)))
-
-
-@endpoint("action", visitors=True)
-def use_pinned(session: Session, index: Index) -> None:
-    if (axis := session.drafts.pinned(index)).to_json() == session.draft.axis.to_json():
-        raise RankvizError("The album is sorted by this already.")
-    session.adopt(Draft.starting_as(axis))
 
 
 @endpoint("query", "axis", visitors=True)

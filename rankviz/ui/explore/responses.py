@@ -195,8 +195,20 @@ class AxisNames(Struct):
     high_name: str
 
 
+class SheetTile(Struct):
+    id: str | None  # None once the photo is no longer indexed
+    face: int | None
+    percentile: float
+    caption: str
+    has_lower: bool
+    has_higher: bool
+
+
 class Pinned(AxisNames):
-    strip: list[Photo]
+    title: str
+    strip: list[SheetTile]
+    footer: str
+    problem: str
 
 
 class Example(Struct):
@@ -358,6 +370,8 @@ class State(Struct, kw_only=True):
     lack: str = ""
     strip: list[PlacedPhoto] = []
     sheet: list[Pinned] = []
+    sheet_tiles: int = 0
+    sheet_footer: bool = True
     job: JobReport | None
     export: Export | None
     notice: str | None

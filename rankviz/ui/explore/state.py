@@ -17,8 +17,9 @@ from rankviz.store.catalog import file_key
 from rankviz.store.dropped import Drop
 from rankviz.ui.endpoints import MAX_UPLOAD_BYTES, endpoint
 from rankviz.ui.explore import responses
-from rankviz.ui.explore.draft_state import axis_names, describe_draft
+from rankviz.ui.explore.draft_state import describe_draft
 from rankviz.ui.explore.export_state import describe_export
+from rankviz.ui.explore.sheet import describe_row
 from rankviz.ui.paths import name_and_path
 from rankviz.ui.session.marking import Marking
 from rankviz.ui.session.narrowing import Narrowing
@@ -100,10 +101,9 @@ def _with_album(state: responses.State, session: Session, order: Order) -> respo
         ranked=ranked,
         lack=order.lack,
         strip=[placed(ranking[at], at, head=order.axis.head) for _, at in ranking.stops()] if ranked else [],
-        sheet=[
-            responses.Pinned(*axis_names(strip.axis), list(map(photo, strip.photos)))
-            for strip in session.orders.strips
-        ],
+        sheet=[describe_row(session, kept) for kept in session.drafts.figure.rows],
+        sheet_tiles=session.drafts.figure.count,
+        sheet_footer=session.drafts.figure.footer,
     )
 
 

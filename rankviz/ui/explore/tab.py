@@ -10,7 +10,7 @@ _STYLE_SHEETS = (
     "static/tabs",
     *(
         f"explore/static/{name}"
-        for name in ("albums", "axis", "photos", "culling", "people", "picks", "viewer", "export")
+        for name in ("albums", "axis", "sheet", "photos", "culling", "people", "picks", "viewer", "export")
     ),
 )
 HEAD = "".join(f'<link rel="stylesheet" href="/rv/{name}.css">' for name in _STYLE_SHEETS)

@@ -83,6 +83,8 @@ class VisitorBench(Bench):
 
 
 class Visitor(Session):
+    pdf_side = 600
+
     def __init__(self, visitors: "Visitors", home: Path, network: str) -> None:
         self._shared, self.home, self.network = visitors.shared, home, network
         self._present = visitors.present

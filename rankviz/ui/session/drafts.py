@@ -1,4 +1,4 @@
-"""One encoder's draft, its history and the sheet of pinned axes. The draft and sheet outlast a restart."""
+"""One encoder's draft, its history and its sheet. The draft and sheet outlast a restart."""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from rankviz.errors import RankvizError
 from rankviz.photos.sample import is_sample_album
 from rankviz.store.workspace import Workspace
 from rankviz.ui.session.draft import Draft, History, still_valid
+from rankviz.ui.session.figure import Figure, Kept
 from rankviz.ui.session.remembered import Remembered
 
 _SHOWCASE = "sharpness"  # every subject of the sample is there from blurry to sharp, so this order mixes them
@@ -18,8 +19,11 @@ class Drafts:
     def __init__(self, workspace: Workspace, encoder: Encoder, first_step: int = 0) -> None:
         self._saved = workspace.axes
         self._stored_draft = Remembered(workspace.settings, f"ui.draft.{encoder.name}", Draft)
-        self._stored_sheet = Remembered(workspace.settings, f"ui.sheet.{encoder.name}", list[Axis])
-        draft, self.sheet = still_valid(self._stored_draft.get(), self._stored_sheet.get(), encoder)
+        self._stored_sheet = Remembered(workspace.settings, f"ui.sheet.{encoder.name}", Figure)
+        figure = self._stored_sheet.get() or Figure()
+        draft, axes = still_valid(self._stored_draft.get(), [kept.axis for kept in figure.rows], encoder)
+        rows = [kept for kept in figure.rows if any(kept.axis is axis for axis in axes)]
+        self.figure = replace(figure, rows=rows)
         if draft.axis.name and not draft.origin:
             draft = replace(draft, origin=draft.axis)
         self.history = History(draft, first_step)
@@ -45,18 +49,23 @@ class Drafts:
         self.history.current = replace(self.current, axis=saved, origin=saved, is_showcase=False)
         self._settle_later()
 
-    def pin(self) -> None:
-        self.set_sheet([*self.sheet, self.axis])
+    def pin(self, kept: Kept) -> None:
+        self.set_figure(replace(self.figure, rows=[*self.figure.rows, kept]))
         self._settle_later()
 
-    def set_sheet(self, sheet: list[Axis]) -> None:
-        self._stored_sheet.put(sheet)
-        self.sheet = sheet
+    def set_figure(self, figure: Figure) -> None:
+        self._stored_sheet.put(figure)
+        self.figure = figure
 
     def pinned(self, index: int) -> Axis:
-        if index >= len(self.sheet):
-            raise RankvizError("That axis is no longer on the sheet.")
-        return self.sheet[index]
+        return self.figure.at(index).axis
+
+    def fill_rows(self, album: Album) -> None:
+        """Once, for those that were stored without their photos."""
+        for index, kept in enumerate(self.figure.rows):
+            due = kept.row is None and all(album.source.is_complete(*need) for need in kept.axis.needs)
+            if due and len(ranking := album.rank(kept.axis, index=False)):
+                self.set_figure(self.figure.with_row(index, ranking.row(self.figure.count)))
 
     def album_opened(self, album: Album, *, is_another: bool) -> None:
         if is_another and (self.current.is_showcase or not self.current.evidence.claims):
@@ -82,7 +91,8 @@ class Drafts:
             final = album.fitter.fit(early.evidence, like=early)
             if early.name in self._saved and self._saved.get(early.name).to_json() == early.to_json():
                 self._saved.save(final)
-            self.set_sheet([final if axis is early else axis for axis in self.sheet])
+            rows = [replace(kept, axis=final) if kept.axis is early else kept for kept in self.figure.rows]
+            self.set_figure(replace(self.figure, rows=rows))
             if self.current.origin is early:
                 self.history.current = replace(self.current, origin=final).edited(
                     self.current.evidence, album

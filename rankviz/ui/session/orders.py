@@ -1,4 +1,4 @@
-"""The order on screen and the strips of the sheet, made again only when they are due."""
+"""The order on screen, made again only when it is due."""
 
 import secrets
 import time
@@ -8,7 +8,6 @@ from typing import cast
 from rankviz.album import Album
 from rankviz.axes.axis import Axis
 from rankviz.fitting.applicability import lack_of
-from rankviz.ranking.ordering import RankedPhoto
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import FileOrder
 from rankviz.ranking.selection import Selection
@@ -48,23 +47,13 @@ class Order:
         return not isinstance(self.ranking.scorer, FileOrder)
 
 
-@dataclass(frozen=True)
-class PinnedStrip:
-    axis: Axis
-    photos: list[RankedPhoto]
-    made_for: tuple[int, int]  # a revision of the album and a version of the narrowing
-
-
 class Orders:
     """Of one album. Only `refresh` changes them, so all of a page's windows on the album agree."""
 
     def __init__(self) -> None:
         self.current: Order | None = None
-        self.strips: list[PinnedStrip] = []
 
-    def refresh(
-        self, album: Album, draft: Draft, sheet: list[Axis], narrowing: Narrowing, indexing: Indexing
-    ) -> Order:
+    def refresh(self, album: Album, draft: Draft, narrowing: Narrowing, indexing: Indexing) -> Order:
         narrowing.follow_names(album)
         order, version = self.current, narrowing.version
         due = order is None or _is_due(order, album, indexing)
@@ -90,16 +79,7 @@ class Orders:
                 draft.anyway,
                 chosen,
             )
-        self.strips = [self._strip(album, axis, narrowing, order) for axis in sheet]
         return order
-
-    def _strip(self, album: Album, axis: Axis, narrowing: Narrowing, order: Order) -> PinnedStrip:
-        made_for = order.revision, order.narrowing
-        for strip in self.strips:
-            if strip.axis is axis and strip.made_for == made_for:
-                return strip
-        ranking = narrowing.rank(album, axis)
-        return PinnedStrip(axis, [ranking[at] for _, at in ranking.stops()], made_for)
 
 
 def _is_due(order: Order, album: Album, indexing: Indexing) -> bool:

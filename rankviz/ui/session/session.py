@@ -44,6 +44,8 @@ class Refining:
 
 
 class Session:
+    pdf_side: int | None = None  # of a photo in the sheet's PDF; the owner gets every pixel
+
     def __init__(
         self, workspace: Workspace, *, encoder: str | Encoder, exact: bool, bench: Bench | None = None
     ) -> None:
@@ -104,7 +106,8 @@ class Session:
         self.job_report = self.awaiting.report() or self.indexing.report()
         if (album := self.opened) is not None:
             self.drafts.refit_if_indexed(album)
-            order = self.orders.refresh(album, self.draft, self.drafts.sheet, self.narrowing, self.indexing)
+            self.drafts.fill_rows(album)
+            order = self.orders.refresh(album, self.draft, self.narrowing, self.indexing)
             self.marking.refresh(order, self.narrowing)
 
     # What a visitor's session does otherwise
@@ -193,7 +196,7 @@ class Session:
 
     @property
     def _needs(self) -> list[Need]:
-        pinned = (need for axis in self.drafts.sheet for need in axis.needs)
+        pinned = (need for kept in self.drafts.figure.rows if not kept.row for need in kept.axis.needs)
         return [*self.draft.needs, ("photo", NO_BLOCKS), *pinned, *self.narrowing.needs, *self.charted]
 
     def index_for(self, needs: list[Need]) -> None:

@@ -20,6 +20,15 @@ async function save(address) {
   setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
 }
 
+/** @param {string} address */
+export async function saveFrom(address) {
+  if (underWay.has(address)) return;
+  underWay.add(address);
+  dropErrorToast();
+  await save(address).catch((error) => toast(error.message, { error: true }));
+  underWay.delete(address);
+}
+
 export function startDownloads() {
   document.addEventListener("click", async (event) => {
     // A streamed file is already made, and may be too large to hold in memory.
@@ -27,10 +36,6 @@ export function startDownloads() {
     const address = link instanceof HTMLAnchorElement && link.href;
     if (!address) return;
     event.preventDefault();
-    if (underWay.has(address)) return;
-    underWay.add(address);
-    dropErrorToast();
-    await save(address).catch((error) => toast(error.message, { error: true }));
-    underWay.delete(address);
+    await saveFrom(address);
   });
 }

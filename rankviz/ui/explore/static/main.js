@@ -23,6 +23,7 @@ import { startRefine } from "./refine.js";
 import { startScrubber } from "./scrubber.js";
 import { startSelection } from "./selection.js";
 import { refresh } from "../../static/server.js";
+import { startSheet } from "./sheet.js";
 import { startStorage } from "./storage.js";
 import { startStrip } from "./strip.js";
 import { EVALUATE_ADDRESS, showTab } from "../../static/tabs.js";
@@ -41,6 +42,7 @@ export function start() {
   startBlend();
   startEnds();
   startStrip();
+  startSheet();
   startNotes();
   startPanels();
   startGrid();

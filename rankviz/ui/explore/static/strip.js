@@ -1,6 +1,6 @@
-// The percentile strip between the ends, and the sheet of strips that were kept.
+// The percentile strip between the ends.
 
-import { $, el, iconButton } from "../../static/dom.js";
+import { $, el } from "../../static/dom.js";
 import { acceptDrops, makeDraggable } from "./drag.js";
 import { showInOrder } from "./panels.js";
 import { PERCENTILES, placePhoto } from "./placing.js";
@@ -15,8 +15,15 @@ const ideas = () =>
 /** @param {Photo} photo */
 const picture = (photo) => el("img", { src: thumbnailUrl(photo), alt: photo.name, draggable: false });
 
-/** @param {number} step */
-const label = (step) => el("span", {}, ordinal(PERCENTILES[step]));
+/** @param {number} percentile */
+const label = (percentile) => el("span", {}, ordinal(percentile));
+
+/**
+ * With fewer photos than stops, each is shown once, at its own percentile.
+ * @param {Photo[]} photos
+ * @param {number} step
+ */
+const percentileAt = (photos, step) => (photos.length < PERCENTILES.length ? Math.round(photos[step].percentile ?? 0) : PERCENTILES[step]);
 
 /** @param {Photo} photo */
 function estimated(photo) {
@@ -27,35 +34,31 @@ function estimated(photo) {
 
 /** @param {Photo[]} photos */
 export const plainStops = (photos) =>
-  photos.map((photo, step) => el("div", { className: "stop" }, picture(photo), label(step), ...estimated(photo)));
+  photos.map((photo, step) => el("div", { className: "stop" }, picture(photo), label(percentileAt(photos, step)), ...estimated(photo)));
 
 /**
  * @param {PlacedPhoto} photo
- * @param {number} step
+ * @param {number} percentile
  */
-function liveStop(photo, step) {
+function liveStop(photo, percentile) {
   const onclick = () => showInOrder(photo.position);
-  const title = [photo.age?.text, `${place(PERCENTILES[step])}. Click to see its neighbours.`].filter(Boolean).join("\n");
+  const title = [photo.age?.text, `${place(percentile)}. Click to see its neighbours.`].filter(Boolean).join("\n");
   // Not a <button>, which Firefox will not drag.
-  const stop = el("div", { className: "stop button", role: "button", tabIndex: 0, title, onclick }, picture(photo), label(step), ...estimated(photo));
+  const stop = el("div", { className: "stop button", role: "button", tabIndex: 0, title, onclick }, picture(photo), label(percentile), ...estimated(photo));
   stop.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     onclick();
   });
   makeDraggable(stop, () => photo);
-  acceptDrops(stop, { onPhoto: (dropped) => placePhoto(dropped, PERCENTILES[step]) });
+  acceptDrops(stop, { onPhoto: (dropped) => placePhoto(dropped, percentile) });
   return stop;
 }
 
 /** @param {State} state */
 function drawStrip({ strip }) {
-  /** @type {(photo: unknown, step: number) => HTMLElement} */
-  const blank = (_, step) => el("div", { className: "stop" }, el("i"), label(step));
-  // With fewer photos than stops, each is shown once, at the stop nearest to its place.
-  /** @type {(photo: PlacedPhoto, step: number) => HTMLElement} */
-  const stopAt = (photo, step) => (Math.round((photo.percentile ?? 0) / 10) === step ? liveStop : blank)(photo, step);
-  $("#strip").replaceChildren(...(strip.length ? strip.map(stopAt) : PERCENTILES.map(blank)));
+  const blanks = () => PERCENTILES.map((percentile) => el("div", { className: "stop" }, el("i"), label(percentile)));
+  $("#strip").replaceChildren(...(strip.length ? strip.map((photo, step) => liveStop(photo, percentileAt(strip, step))) : blanks()));
 }
 
 /** @param {State} state */
@@ -86,34 +89,9 @@ function drawNames(state) {
   $("#invitation").replaceChildren(...(draft.showcase ? [invitation, ...ideas()] : []));
 }
 
-/**
- * @param {Pinned} pinned
- * @param {number} index
- */
-function pinnedRow({ name, low_name, high_name, strip }, index) {
-  const arrow = el("div", { className: "arrow" }, el("b", {}, low_name), el("i"), el("b", {}, high_name));
-  const photos = strip.length
-    ? el("div", { className: "strip" }, ...plainStops(strip))
-    : el("p", { className: "muted" }, "No photo is ranked on this axis: none is indexed for it yet, passes the filters, or shows a face.");
-  return el("div", { className: "pinned" },
-    el("b", {}, name),
-    el("div", {}, photos, arrow),
-    el("div", { className: "row tight" },
-      el("button", { className: "quiet", onclick: () => act("use_pinned", { index }) }, "Sort by this"),
-      iconButton("close", `Take ${name} off the sheet`, () => act("unpin", { index }))));
-}
-
-/** @param {State} state */
-function drawSheet({ sheet }) {
-  $("#sheet").hidden = !sheet.length;
-  $("#sheet-rows").replaceChildren(...sheet.map(pinnedRow));
-}
-
 export function startStrip() {
   $("#ideas").append(...ideas());
   $("#sort-anyway").addEventListener("click", () => act("sort_anyway"));
-  $("#pin").addEventListener("click", () => act("pin"));
   watch((state) => state.strip, drawStrip);
   watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.awaiting, state.lack, state.count], drawNames);
-  watch((state) => state.sheet, drawSheet);
 }
