@@ -26,6 +26,8 @@ from rankviz.people.people import People
 from rankviz.photos.files import as_folder
 from rankviz.ranking.blends import scorer_of
 from rankviz.ranking.filters import Filter, Meanings
+from rankviz.ranking.junk.clean_up import CleanUp
+from rankviz.ranking.junk.kinds import find_junk, measure_blur
 from rankviz.ranking.ordering import RankedPhoto
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import AxisScorer, FileOrder, FunctionScorer, ScoreFunction, Scorer
@@ -298,6 +300,21 @@ class Album:
         value = {"kept": 1, "rejected": -1, None: 0}[mark]
         self.workspace.marks.set(catalog, {self.gatherer.photo(photo): value})
 
+    @again_after_repair
+    def clean_up(self, progress: Progress | None = None, blurred: bool = True) -> CleanUp:
+        """Finds what is probably junk: screenshots, documents, blurred and dark photos, and spare copies.
+
+        Args:
+            progress: Reports the work, and can cancel it.
+            blurred: If False, no photo is read again to measure it, so blurred ones may be missed.
+
+        >>> album.clean_up().offered("screenshots")
+        """
+        self.source.index("photo", progress := progress or Progress(), frozenset(["tone"]))
+        if blurred:
+            measure_blur(self.source, self.fitter.words.looks, progress)
+        return CleanUp(find_junk(self.source.snapshot, self.fitter.words.looks, progress), self.workspace)
+
     def marks(self) -> np.ndarray:
         """For each of `catalog.paths`: 1 if kept, −1 if rejected, else 0."""
         return self.workspace.marks.of(self.catalog)
@@ -311,6 +328,7 @@ class Album:
             scorer=self._scorer,
             marks=self.workspace.marks.of,
             person=self.people.presence,
+            fits=self.fitter.words.looks.fits,
         )
 
     def _examples(self, photos: PhotoName | Sequence[PhotoName], view: View) -> list[Example]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from rankviz.cli import albums, axes, evaluation, people, rank, serving, storage
+from rankviz.cli import albums, axes, cleaning, evaluation, people, rank, serving, storage
 from rankviz.errors import EXPECTED, again_after_repair, explain
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (serving, rank, albums, people, axes, evaluation, storage):
+for commands in (serving, rank, cleaning, albums, people, axes, evaluation, storage):
     app.add_typer(commands.app)
 
 

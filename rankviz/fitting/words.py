@@ -12,6 +12,7 @@ from rankviz.axes.prompts import ENGLISH, OTHER_LANGUAGES, Templates, prompt_dir
 from rankviz.encoders import Encoder
 from rankviz.encoders.language import is_english
 from rankviz.errors import RankvizError, printable
+from rankviz.ranking.junk.looks import Looks
 from rankviz.ranking.subjects import Rivals, Subject
 from rankviz.store.index import Store
 
@@ -70,6 +71,10 @@ class Words:
     @functools.cached_property
     def _rivals(self) -> Rivals:
         return Rivals(self._embed_fixed_phrases, self._templates.subject, self.encoder.cut_offs.subject)
+
+    @functools.cached_property
+    def looks(self) -> Looks:
+        return Looks(self._embed_fixed_phrases if self.encoder.has_text else None)
 
     @functools.cached_property
     def vocabulary(self) -> np.ndarray | None:

@@ -69,6 +69,13 @@ class Features:
             values[measured.owners] = measured.matrix[:, 0] / MEASURE_SPREAD
         return values
 
+    def tone(self) -> np.ndarray:
+        """For each of the catalog's photos, its columns of that block. NaN if not measured."""
+        values = np.full((len(self.vectors.looked_at), COLUMNS["tone"].stop - COLUMNS["tone"].start), np.nan)
+        if self.is_wide and len(measured := self._load("tone")):
+            values[measured.owners] = measured.matrix
+        return values
+
     def times(self, direction: np.ndarray, of: Vectors) -> np.ndarray:
         """The scores of photos that have every block of the direction."""
         if not (self.is_wide and len(direction) == WIDE):

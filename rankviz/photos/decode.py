@@ -110,6 +110,14 @@ def open_header(data: bytes) -> ImageFile.ImageFile:
     return Image.open(io.BytesIO(data), formats=_FORMATS)
 
 
+def sides_of(data: bytes) -> tuple[int, int]:
+    """The short one first. Zeros for a RAW file, whose header may describe only a preview."""
+    with suppress(Exception):  # what is wrong with it is for `decode` to say
+        if not raw.is_raw(data):
+            return min(size := open_header(data).size), max(size)
+    return 0, 0
+
+
 def has_preview(data: bytes) -> bool:
     """Whether it is a HEIC file that holds a small copy, which decodes some thirty times as fast."""
     with suppress(Exception):  # what is wrong with it is for `decode` to say

@@ -1,4 +1,4 @@
-"""A photo's capture time, star rating, keywords and people, from the file and from its sidecars."""
+"""A photo's capture time, origin, star rating, keywords and people, from the file and from its sidecars."""
 
 import os
 import re
@@ -11,12 +11,14 @@ from datetime import datetime
 import msgspec
 
 from rankviz.photos.containers import FileBytes, find_blocks
-from rankviz.photos.tiff import EXIF_DIRECTORY, ORIENTATION, Directory, Sliceable
+from rankviz.photos.tiff import EXIF_DIRECTORY, MAKE, ORIENTATION, Directory, Sliceable
 from rankviz.photos.xmp import Box, Properties, UnreadableXmp, read_packet, read_properties, stars_of_percent
 from rankviz.reading import plain_file
 
 _TAKEN, _TAKEN_FRACTION, _DIGITISED, _DIGITISED_FRACTION = 0x9003, 0x9291, 0x9004, 0x9292
 _WINDOWS_STARS, _WINDOWS_PERCENT, _WINDOWS_KEYWORDS = 0x4746, 0x4749, 0x9C9E
+_EXPOSURE, _USER_COMMENT = 0x829A, 0x9286
+_APPLES_COMMENT = re.compile(rb"UserComment.{0,200}?[>\"']Screenshot[<\"']", re.DOTALL)  # in XMP
 _IPTC_KEYWORD, _IPTC_DATE, _IPTC_TIME = b"\2\x19", b"\2\x37", b"\2\x3c"
 _EPOCH, _DAY, _FIRST_PHOTOGRAPH = datetime(1970, 1, 1), 86_400, 1826
 _YEAR_FIRST = re.compile(
@@ -35,6 +37,9 @@ class Metadata(msgspec.Struct, frozen=True):
     rated_by_us: bool = False
     regions: tuple[tuple[str, Box], ...] = ()  # named faces, in the upright photo
     orientation: int = 1  # EXIF's, which a sidecar's regions need
+    from_camera: bool = False
+    from_screen: bool = False
+    size: tuple[int, int] = (0, 0)  # the short side and the long one, if the index has read them
 
 
 def read_metadata(data: Sliceable) -> Metadata:
@@ -57,7 +62,12 @@ def read_metadata(data: Sliceable) -> Metadata:
     is_ours = bool(rating) and rating == xmp.our_rating
     orientation = exif.number(ORIENTATION) or xmp.orientation or 1
     regions = _upright(xmp.regions, orientation)
-    return Metadata(taken, rating or None, keywords, _distinct(xmp.people), is_ours, regions, orientation)
+    comment = capture.block(_USER_COMMENT)[8:].replace(b"\0", b"").strip()  # after its encoding's name
+    return Metadata(
+        taken, rating or None, keywords, _distinct(xmp.people), is_ours, regions, orientation,
+        from_camera=_EXPOSURE in capture or bool(exif.text(MAKE)),
+        from_screen=comment == b"Screenshot" or bool(_APPLES_COMMENT.search(blocks.xmp)),
+    )  # fmt: skip
 
 
 def read_file_metadata(file: str) -> Metadata:
@@ -81,6 +91,9 @@ def with_sidecars(metadata: Metadata, files: Sequence[str]) -> Metadata:
             metadata.rated_by_us if xmp.rating is None else bool(xmp.rating) and xmp.rating == xmp.our_rating,
             _upright(xmp.regions, metadata.orientation) or metadata.regions,
             metadata.orientation,
+            metadata.from_camera,
+            metadata.from_screen,
+            metadata.size,
         )
     return metadata
 

@@ -1,4 +1,4 @@
-"""What an album's files say about themselves: dates, stars, keywords and people."""
+"""What an album's files say about themselves: dates, stars, keywords, people, origins and sizes."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -20,13 +20,21 @@ class Facts:
     people: dict[str, list[int]]
     # For each name, its faces: the photo, and left, top, right and bottom as shares of it when upright.
     regions: dict[str, list[tuple[int, tuple[float, float, float, float]]]] = field(default_factory=dict)
+    from_camera: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    from_screen: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    sizes: np.ndarray = field(
+        default_factory=lambda: np.zeros((0, 2), np.int64)
+    )  # short and long; 0 if unknown
 
     @classmethod
     def of(cls, catalog: Catalog) -> "Facts":
         from rankviz.photos.metadata import Metadata, with_sidecars
 
         contents, count = catalog.contents, len(catalog.paths)
-        facts = cls(np.full(count, np.nan), np.zeros(count, np.int8), np.zeros(count, np.int8), {}, {})
+        facts = cls(
+            np.full(count, np.nan), np.zeros(count, np.int8), np.zeros(count, np.int8), {}, {}, {},
+            np.zeros(count, bool), np.zeros(count, bool), np.zeros((count, 2), np.int64),
+        )  # fmt: skip
         stored = catalog.store.metadata(list(filter(None, contents)))
         for photo, (path, content) in enumerate(zip(catalog.paths, contents, strict=True)):
             metadata = catalog.store.unpacked(stored[content], Metadata) if content in stored else Metadata()
@@ -35,6 +43,8 @@ class Facts:
             facts.taken[photo] = np.nan if metadata.taken is None else metadata.taken
             facts.stars[photo] = metadata.rating or 0
             facts.users_stars[photo] = 0 if metadata.rated_by_us else facts.stars[photo]
+            facts.from_camera[photo], facts.from_screen[photo] = metadata.from_camera, metadata.from_screen
+            facts.sizes[photo] = metadata.size
             for tags, photos_with in ((metadata.keywords, facts.keywords), (metadata.people, facts.people)):
                 for tag in tags:
                     photos_with.setdefault(tag, []).append(photo)

@@ -17,6 +17,8 @@ from rankviz.indexing.vectors import Vectors
 from rankviz.photos.finder import loosely
 from rankviz.ranking.facts import commonest
 from rankviz.ranking.filter_words import FilterWords
+from rankviz.ranking.junk.looks import Fits
+from rankviz.ranking.junk.paperwork import kinds_named, paperwork_odds
 from rankviz.ranking.periods import period
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import Scorer
@@ -25,7 +27,7 @@ from rankviz.ranking.subjects import Subject
 from rankviz.store.catalog import Catalog
 
 MarkFilter = Literal["kept", "rejected", "unmarked", "not-rejected"]
-_STRICTNESS_PER_DEVIATION = 15
+_STRICTNESS_PER_DEVIATION, _STRICTNESS_PER_LOG_ODDS = 15, 10
 
 
 class Face(NamedTuple):
@@ -51,6 +53,7 @@ class Meanings:
     scorer: Callable[[str | Axis], Scorer]
     marks: Callable[[Catalog], np.ndarray]
     person: Callable[[Snapshot, Who], Presence]
+    fits: Callable[[Vectors], Fits]
 
 
 @dataclass(frozen=True)
@@ -144,9 +147,13 @@ class Filter:
             return best
 
         def margins(words: str) -> np.ndarray:
-            return _STRICTNESS_PER_DEVIATION * of_photos(
-                meanings.subject(words, self.typed).margins, "photo", view
-            )
+            subject = meanings.subject(words, self.typed)
+            if kinds := kinds_named(words):
+                odds = paperwork_odds(
+                    snapshot.catalog.paths, snapshot.facts, meanings.fits(snapshot.vectors())
+                )
+                return _STRICTNESS_PER_LOG_ODDS * np.asarray(np.max([odds[kind] for kind in kinds], axis=0))
+            return _STRICTNESS_PER_DEVIATION * of_photos(subject.margins, "photo", view)
 
         asked = self.words
         if asked.wanted:

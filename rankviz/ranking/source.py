@@ -1,8 +1,10 @@
 """A folder that is kept indexed, and hands out snapshots of itself."""
 
 import os
-from collections.abc import Container
+from collections.abc import Callable, Container
 from pathlib import Path
+
+import numpy as np
 
 from rankviz.axes.evidence import View
 from rankviz.axes.features import COLUMNS, NO_BLOCKS, USUAL_BLOCKS, Blocks
@@ -107,13 +109,15 @@ class Source:
             self.workspace.forget_moved(indexer.prune())
         indexer.remember(extractors)
 
-    @again_after_repair
     def measure_stacks(self, progress: Progress) -> None:
         """So that a sharp frame can lie on top of each."""
+        self.measure_sharpness(lambda snapshot: stacked(snapshot.stacks(progress)), progress)
+
+    @again_after_repair
+    def measure_sharpness(self, choose: Callable[[Snapshot], np.ndarray], progress: Progress) -> None:
         indexer, snapshot = self._indexer, self.snapshot
         if snapshot.catalog.numbered_like(indexer.catalog):
-            photos = stacked(snapshot.stacks(progress))
-            self.recipe("photo").measure_sharpness(indexer, photos, progress, self._place)
+            self.recipe("photo").measure_sharpness(indexer, choose(snapshot), progress, self._place)
 
     def freeze(self, progress: Progress) -> None:
         """Indexes every view, and follows the folder no further: it can then be shared with visitors."""

@@ -38,6 +38,10 @@ def _lines() -> list[tuple[list[str], list[str]]]:
     return [(names.split(", ") if names else [], members.split(", ")) for names, _, members in lines]
 
 
+def everyday_subjects() -> list[str]:
+    return [subject for _, members in _lines() for subject in members]
+
+
 class Rivals:
     """The everyday subjects, as directions from their mean."""
 
@@ -47,7 +51,7 @@ class Rivals:
         embedded = dict(
             zip(phrases, embed_text([template.format(phrase) for phrase in phrases]), strict=True)
         )
-        subjects = np.stack([embedded[phrase] for _, members in _lines() for phrase in members])
+        subjects = np.stack([embedded[phrase] for phrase in everyday_subjects()])
         self._mean = subjects.mean(axis=0)
         self._directions = unit(subjects - self._mean)
         self._families = [

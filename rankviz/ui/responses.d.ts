@@ -183,6 +183,9 @@ interface Narrowing {
   picks: Picks;
   person: Person | null;
   seeks_faces: boolean;
+  seeks_junk: boolean;
+  junk: Record<string, number>;
+  to_reject: number;
   wanted: WantedFilter;
   caption: string;
   near_misses: NearMiss[];
@@ -380,6 +383,7 @@ interface WantedFilter {
   mark: "kept" | "not-rejected" | "rejected" | "unmarked" | null;
   axis: string;
   between: [number, number];
+  junk: "blurred" | "copies" | "dark" | "documents" | "screenshots" | null;
 }
 
 interface Words {

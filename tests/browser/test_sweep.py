@@ -124,6 +124,16 @@ class Scenes:
         self.screen.type("#best", "4")
         self.screen.do("set_best", lambda: self.page.keyboard.press("Enter"))
 
+    def junk(self):
+        self.no_axis()
+        if not self.page.locator("#narrow-panel").is_visible():
+            self.page.click("#narrow")
+        if self.page.locator("#find-junk").is_visible():
+            self.page.click("#find-junk")
+        blurred = self.page.locator("[name=junk] [value=blurred]")
+        expect(blurred).not_to_have_text("Blurred (0)")
+        self.screen.do("narrow", lambda: self.screen.choose("[name=junk]", blurred.text_content()))
+
     def results(self):
         self.tab("Evaluate")
         if self.page.locator("#ev-intro").is_visible():
@@ -139,6 +149,8 @@ def test_every_box_and_control_works(screen, album, tmp_path):
     in_album = f"{opened}:has(#picked[hidden])"
     # First, since which photos are near misses depends on the view and the strictness.
     sweep.scene("Near misses", scenes.near_misses, f"{in_album} #near-misses:visible", within="#near-misses")
+    junk = "#reject-junk, #undo-junk"  # before other scenes have marked the photos
+    sweep.scene("Junk", scenes.junk, f"{in_album} :is({junk}):visible", within=junk)
     screen.visit()
     sweep.scene("Welcome", scenes.welcome, "#welcome:visible", brake="#job-stop")
     sweep.scene("An axis", scenes.saved_axis_and_selection, f"{in_album} #swap:enabled")

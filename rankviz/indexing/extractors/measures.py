@@ -10,6 +10,11 @@ from rankviz.store.index import Output, as_float32
 _TONE_MEANS, _TONE_SPREADS = np.array([108, 54, 40, 14]), np.array([35, 16, 24, 36])
 
 
+def tone_levels(stored: np.ndarray) -> np.ndarray:
+    """Back in the units of `tone_of`."""
+    return np.asarray(stored / MEASURE_SPREAD * _TONE_SPREADS + _TONE_MEANS)
+
+
 class Tone(Extractor):
     name = "tone"
 

@@ -1,4 +1,4 @@
-"""The capture time, stars, tags and named faces inside a file."""
+"""The capture time, origin, size, stars, tags and named faces inside a file."""
 
 import msgspec
 
@@ -8,9 +8,11 @@ from rankviz.store.index import METADATA, Output
 
 class MetadataReader(Extractor):
     name = METADATA
-    version = 2
+    version = 3
 
     def extract(self, photo: Photo) -> Output:
+        from rankviz.photos.decode import sides_of
         from rankviz.photos.metadata import read_metadata
 
-        return Output(data=msgspec.msgpack.encode(read_metadata(photo.data)))
+        metadata = msgspec.structs.replace(read_metadata(photo.data), size=sides_of(photo.data))
+        return Output(data=msgspec.msgpack.encode(metadata))

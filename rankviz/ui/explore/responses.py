@@ -163,6 +163,9 @@ class Narrowing(Struct):
     picks: Picks
     person: Person | None
     seeks_faces: bool
+    seeks_junk: bool
+    junk: dict[str, int]  # empty until it is found
+    to_reject: int
     wanted: WantedFilter
     caption: str
     near_misses: list[NearMiss]

@@ -92,7 +92,7 @@ def _with_album(state: responses.State, session: Session, order: Order) -> respo
             skipped=len(album.skipped) + session.workspace.dropped.receipt_of(album.folder).refused,
             videos=album.catalog.listing.videos,
         ),
-        narrowing=_narrowing(session.narrowing, order),
+        narrowing=_narrowing(session.narrowing, order, session.marking.version),
         order=order.version,
         revision=order.revision,
         count=len(ranking),
@@ -145,11 +145,15 @@ def _drop(drop: Drop) -> responses.Drop:
     )
 
 
-def _narrowing(narrowing: Narrowing, order: Order) -> responses.Narrowing:
+def _narrowing(narrowing: Narrowing, order: Order, marks_version: str) -> responses.Narrowing:
     axis, ranking, picks = narrowing.filter.axis, order.whole, narrowing.picks
     orders = [(one.changed, len(one.entries)) for one in picks.hand.newest_first]
     shown = order.chosen is not None
+    junk, to_reject = narrowing.cleaning.counts(narrowing.wanted.junk, ranking, marks_version)
     return responses.Narrowing(
+        seeks_junk=narrowing.cleaning.is_wanted,
+        junk=junk,
+        to_reject=to_reject,
         picks=responses.Picks(picks.best, picks.variety, MOST_BEST, shown, picks.hand.shown, orders),
         wanted=narrowing.wanted,
         person=responses.Person(
@@ -162,7 +166,7 @@ def _narrowing(narrowing: Narrowing, order: Order) -> responses.Narrowing:
         near_misses=[
             responses.NearMiss(miss.id, printable(miss.path), miss.strictness) for miss in order.near_misses
         ],
-        filtering=narrowing.filtering,
+        filtering=narrowing.filtering or bool(narrowing.wanted.junk),
         axis_name=printable(axis.title) if isinstance(axis, Axis) else None,
         passing=len(ranking.unfolded),
         stack=narrowing.stack,

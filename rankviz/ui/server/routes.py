@@ -25,6 +25,7 @@ from rankviz.ui.explore import (  # noqa: F401
     axes,
     blending,
     charts,
+    cleaning,
     evidence,
     exporting,
     filters,

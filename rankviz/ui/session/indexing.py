@@ -91,6 +91,7 @@ class Indexing:
             if not embed:
                 album.source.follow_moves(progress, leaving_out=set(listed))
                 narrowing.find_stacks(album, progress)
+                narrowing.find_junk(album, progress)
                 return
             self._do_first(progress)
             narrowing.find_stacks(album, progress)  # of what is there, since indexing may take hours
@@ -100,11 +101,14 @@ class Indexing:
             if narrowing.stack:
                 album.source.measure_stacks(progress)
                 narrowing.find_stacks(album, progress)
+            narrowing.find_junk(album, progress)
             with self._lock:
                 progress.check()
                 self._on_finish()
             for view, _ in needs:  # an older index is completed last, since it sorts as it is
                 album.index(progress, view, scan=False)
+            narrowing.cleaning.measure_blur(album, progress)  # the other kinds do not wait for it
+            narrowing.find_junk(album, progress)
 
         self.stop()
         self.job, self.stopped, self.began = Job(work), not embed, time.monotonic()

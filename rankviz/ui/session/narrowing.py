@@ -13,11 +13,13 @@ from rankviz.axes.features import NO_BLOCKS
 from rankviz.errors import EXPECTED, explain
 from rankviz.jobs import Progress
 from rankviz.ranking.filters import Face, Filter, marked_as
+from rankviz.ranking.junk.kinds import JunkKind, SurestFirst
 from rankviz.ranking.ranking import Ranking
 from rankviz.ranking.scorers import Scorer
 from rankviz.ranking.selection import Selection
 from rankviz.store.catalog import Catalog
 from rankviz.ui.endpoints import Index, Percentile, PhotoId, Text
+from rankviz.ui.session.cleaning import Cleaning
 from rankviz.ui.session.picks import Picks
 
 _NEAR_MISSES = 12
@@ -52,12 +54,14 @@ class WantedFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     mark: Literal["kept", "rejected", "unmarked", "not-rejected"] | None = None
     axis: Text = ""
     between: tuple[Percentile, Percentile] = (0, 100)
+    junk: JunkKind | None = None
 
 
 class Narrowing:
     def __init__(self) -> None:
         self.wanted, self.filter, self.stack = WantedFilter(), Filter(), False
         self.picks = Picks()
+        self.cleaning = Cleaning()
         self.version = 0  # changes whenever an order must be made again
         self.revision = 0  # of the album, when the filter was last applied to it
         self.problem: str | None = None
@@ -95,7 +99,7 @@ class Narrowing:
         self.apply_marks()
 
     def note_marks(self) -> None:
-        self.marks_pending = self.stack or self.filter.mark is not None or self.picks.active
+        self.marks_pending = bool(self.stack or self.filter.mark or self.wanted.junk) or self.picks.active
 
     def apply_marks(self) -> None:
         self._marked, self.marks_pending = None, False
@@ -111,6 +115,20 @@ class Narrowing:
             if not (last and last[1] is numbers and np.array_equal(last[2], soft)):
                 self._stacks = snapshot.catalog, numbers, soft
                 self.version += 1
+
+    def find_junk(self, album: Album, progress: Progress) -> None:
+        if self.cleaning.search(album, progress) and self.wanted.junk:
+            self.version += 1
+
+    def rank_junk(self, album: Album, kind: JunkKind) -> Ranking:
+        """The photos of that kind that pass the filters, surest first and never stacked."""
+        passing = self.rank(album, SurestFirst()).unfolded
+        sureness = self.cleaning.offered(kind, passing.catalog, self._applied_marks(passing))
+        ranking = album.rank(SurestFirst(sureness=sureness), index=False)
+        shown = np.zeros(len(ranking.catalog.paths), bool)
+        if ranking.catalog.numbered_like(passing.catalog):
+            shown[passing.photos] = sureness[passing.photos] > 0
+        return ranking.narrowed(shown)
 
     def catch_up(self, album: Album) -> None:
         """Takes in the photos that were indexed since the filter was last applied."""

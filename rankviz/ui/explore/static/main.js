@@ -4,6 +4,7 @@ import { startAxes } from "./axes.js";
 import { startBack } from "./back.js";
 import { startBlend } from "./blend.js";
 import { startCharts } from "./charts.js";
+import { startCleaning } from "./cleaning.js";
 import { $$, equipDialog } from "../../static/dom.js";
 import { startDragging } from "./drag.js";
 import { startEnds } from "./ends.js";
@@ -52,6 +53,7 @@ export function start() {
   startViewer();
   startZoom();
   startNarrow();
+  startCleaning();
   startPeople();
   startPicks();
   startArranging();

@@ -9,6 +9,8 @@ import { counted, number, ordinal, scope } from "../../static/words.js";
 const TYPING_MS = 500;
 const SLIDING_MS = 60;
 const MARK_NAMES = { kept: "Kept", "not-rejected": "Not rejected", unmarked: "Unmarked", rejected: "Rejected" };
+/** @type {Record<string, string>} */
+export const JUNK_NAMES = { screenshots: "Screenshots", documents: "Documents and receipts", blurred: "Blurred", dark: "Too dark", copies: "Spare copies" };
 /** @type {FilterChoices} */
 let choices = { folders: [], dates: null, stars: [], rated_by_user: false, keywords: [], people: [] };
 /** @type {Partial<WantedFilter>} */
@@ -128,6 +130,7 @@ function activeFilters({ wanted, axis_name, caption, person }) {
       { person: "", faces: [] },
       person?.faces.map(([id, face]) => ({ id, face }))[0],
     ],
+    wanted.junk && [JUNK_NAMES[wanted.junk], { junk: null }],
     wanted.mark && [MARK_NAMES[wanted.mark], { mark: null }],
     wanted.axis && [`${axis_name}: ${wanted.between.map(ordinal).join(" to ")}`, { axis: "", between: [0, 100] }],
   ];

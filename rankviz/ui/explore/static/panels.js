@@ -15,6 +15,7 @@ const panelOf = (button) => /** @type {Panel} */ (button?.dataset.panel ?? "orde
 function note() {
   if (group === "faceless") return "No face was found in these, so they have no place in the order.";
   if (group === "files") return `Now pick a photo for the ${state.draft.open_end} end.`;
+  if (state.narrowing?.wanted.junk) return "Surest first. Mark a photo as kept to spare it.";
   if (!state.ranked) return "In file order. Point at a photo to add it to an end.";
   if (state.draft.parts.length) return "Open a photo to see why it stands there.";
   return "Out of place? Drag it to where it belongs on the strip.";
@@ -51,5 +52,5 @@ function draw({ faceless, files }) {
 
 export function startPanels() {
   for (const button of $$("#panels button")) button.addEventListener("click", () => showPanel(panelOf(button)));
-  watch(({ faceless, files, ranked, draft }) => [faceless, files, ranked, draft.open_end, draft.parts.length], draw);
+  watch(({ faceless, files, ranked, draft, narrowing }) => [narrowing?.wanted.junk, faceless, files, ranked, draft.open_end, draft.parts.length], draw);
 }

@@ -67,6 +67,7 @@ function hintFor({ draft, job, encoder, narrowing, awaiting, lack, count }) {
   if (draft.problem) return draft.problem;
   if (draft.empty && !encoder.has_text) return "Give each end a photo, and your album lines up between them.";
   if (draft.empty) return "Give each end a photo or a few words, and your album lines up between them. Or try:";
+  if (narrowing?.wanted.junk) return "This order comes back when you have finished cleaning up.";
   if (narrowing?.filtering && !narrowing.passing) return "No photo passes the filters below.";
   if (job?.running) return "The first photos will line up here in a moment.";
   if (lack) return lack;
@@ -93,5 +94,5 @@ export function startStrip() {
   $("#ideas").append(...ideas());
   $("#sort-anyway").addEventListener("click", () => act("sort_anyway"));
   watch((state) => state.strip, drawStrip);
-  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.awaiting, state.lack, state.count], drawNames);
+  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.narrowing?.wanted.junk, state.awaiting, state.lack, state.count], drawNames);
 }
