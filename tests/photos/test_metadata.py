@@ -2,6 +2,7 @@ import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from msgspec.structs import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -26,7 +27,11 @@ def tagged(tmp_path_factory):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_gives_its_metadata(tagged, kind):
     expected = Metadata(seconds(NOON), 4, ("Été", "R&D"), ("Zoë",))
-    assert read_metadata(tagged[kind].read_bytes()) == read_file_metadata(str(tagged[kind])) == expected
+    assert (
+        read_metadata(tagged[kind].read_bytes())
+        == read_file_metadata(str(tagged[kind]))
+        == replace(expected, from_camera=kind == "dng")
+    )
 
 
 @settings(max_examples=400)

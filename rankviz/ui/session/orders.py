@@ -69,7 +69,8 @@ class Orders:
             by_file = narrowing.rank(album, file_order) if draft.open_end else None
             chosen = narrowing.chosen(album, ranking)
             if narrowing.wanted.junk:
-                ranking, by_file, lack = narrowing.rank_junk(album, narrowing.wanted.junk), None, ""
+                ranking = narrowing.rank_junk(album, narrowing.wanted.junk)
+                by_file, chosen, lack = None, None, ""
             self.current = order = Order(
                 ranking if chosen is None else cast(Ranking, chosen.alone()),
                 draft.axis,
