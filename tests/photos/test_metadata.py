@@ -2,7 +2,6 @@ import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from msgspec.structs import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -26,12 +25,8 @@ def tagged(tmp_path_factory):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_gives_its_metadata(tagged, kind):
-    expected = Metadata(seconds(NOON), 4, ("Été", "R&D"), ("Zoë",))
-    assert (
-        read_metadata(tagged[kind].read_bytes())
-        == read_file_metadata(str(tagged[kind]))
-        == replace(expected, from_camera=kind == "dng")
-    )
+    expected = Metadata(seconds(NOON), 4, ("Été", "R&D"), ("Zoë",), from_camera=kind == "dng")
+    assert read_metadata(tagged[kind].read_bytes()) == read_file_metadata(str(tagged[kind])) == expected
 
 
 @settings(max_examples=400)
