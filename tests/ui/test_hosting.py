@@ -176,7 +176,7 @@ def test_uploads_under_way_count_against_the_quota(visitors, monkeypatch):
     def send(number):
         return guest.upload("photo", bytes(1_000_000), name=f"{number}.jpg", drop=drop).status_code
 
-    with visitors.room_for(guest.session, 4_500_000):
+    with visitors.room_for(guest.session, 4_200_000):
         assert send("early") == 403
     with ThreadPoolExecutor(25) as pool:
         accepted = list(pool.map(send, range(25))).count(200)
