@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from rankviz.cli.albums import report_skipped
+from rankviz.cli.choosing import Choosing
 from rankviz.cli.exports import Exports, StripPlan, read_swap
 from rankviz.cli.terminal import (
     EncoderName,
@@ -21,7 +22,7 @@ from rankviz.cli.terminal import (
     say,
     utf8_stdout,
 )
-from rankviz.errors import RankvizError, counted, some_of
+from rankviz.errors import RankvizError, counted
 
 app = typer.Typer()
 Range = tuple[float, float]
@@ -123,7 +124,6 @@ def rank(
     from rankviz.export.film.plan import Film
     from rankviz.fitting.applicability import lack_of
     from rankviz.ranking.filters import Filter
-    from rankviz.ranking.variety import check_best
 
     gc.freeze()  # sweeping the modules at exit would take a twentieth of a short run
     words = "".join([*(low_text or ()), *(high_text or ())]).strip()
@@ -132,9 +132,10 @@ def rank(
         raise RankvizError(
             "Say what to sort by: --axis, --low and --high, --low-text and --high-text, --labels or --blend."
         )
-    if as_picked and not pick:
-        raise RankvizError("--as-picked keeps the order of --pick, so name the photos with that.")
-    check_best(1 if best is None else best, variety)
+    choosing = Choosing(
+        between, top, bottom, spread, best, variety, swap or [], pick or [], as_picked, no_face, best_first
+    )
+    choosing.check()
     album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, index=False)
     exports = Exports(
         strip, csv, copies, zip, contact_sheet, sweep, stars, xmp, yes, star_cuts, replace_ratings,
@@ -171,20 +172,7 @@ def rank(
         say(own.remark)
     if lack := lack_of(fitted, ranking, album.fitter.words):
         say(f"{lack} This order means little.")
-    paths = [album.catalog.paths[album.gatherer.photo(photo)] for photo in pick] if pick else None
-    selection = ranking.select(
-        between=between, top=top, bottom=bottom, spread=spread, paths=paths, best_first=best_first,
-        best=best, variety=variety,
-        faceless=no_face,
-    )  # fmt: skip
-    if paths and (missing := sorted(set(paths) - set(selection.ranking.unfolded.paths))):
-        why = "Not among those with no face" if no_face else "Not ranked, for want of a face or by a filter"
-        raise RankvizError(f"{why}: {some_of(missing)}.")
-    if paths and as_picked:
-        taken = set(selection.paths)
-        selection = selection.arranged(path for path in paths if path in taken)
-    for photo in swap or ():
-        selection = selection.swapped(album.catalog.paths[album.gatherer.photo(photo)])
+    selection = choosing.select(album, ranking)
     for note in exports.notes(selection):
         say(note)
     if not len(ranking) and (only or only_like) and strictness > 0:

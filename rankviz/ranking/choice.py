@@ -15,6 +15,23 @@ from rankviz.ranking.ordering import Ordering
 from rankviz.ranking.variety import USUAL_VARIETY, Chooser, check_best
 
 
+def check_choosing(
+    between: tuple[float, float],
+    top: int | None,
+    bottom: int | None,
+    spread: int | None,
+    best: int | None,
+    variety: float,
+) -> None:
+    if not 0 <= between[0] <= between[1] <= 100:
+        raise RankvizError("A range of percentiles goes from 0 to 100, the lower one first.")
+    if any(count is not None and count < 1 for count in (top, bottom, spread, best)):
+        raise RankvizError("Choose at least one photo.")
+    if bottom and (top or spread or best):
+        raise RankvizError("The lowest photos cannot also be the highest, or evenly spaced. Choose one.")
+    check_best(best or 1, variety)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Choice:
     ranking: Ordering
@@ -28,6 +45,8 @@ class Choice:
     variety: float | None = None  # with which the best were chosen
     swapped_out: tuple[int, ...] = ()  # frames
     crowded_out: int = 0  # kept photos for which the best had no room
+    rivals: np.ndarray | None = None  # the frames that a runner-up comes from; by default any on show
+    is_lowest: bool = False
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -101,7 +120,7 @@ class Choice:
         chosen = np.flatnonzero(~kept)
         chosen = chosen[self._distinct(frames[chosen])][:count]
         reached = chosen[-1] if count == len(chosen) else len(frames)
-        return replace(self, frames=frames[chosen], spared=int(kept[:reached].sum()))
+        return replace(self, frames=frames[chosen], spared=int(kept[:reached].sum()), is_lowest=True)
 
     def _distinct(self, frames: np.ndarray) -> np.ndarray:
         """Which of them stand for their content: a kept file, or else the first by path."""
@@ -119,14 +138,16 @@ class Choice:
         chooser = Chooser(self.ranking.unfolded, frames, np.isin(frames, favoured), count, variety)
         best = chooser.best(count)
         left = int((self._marks_of(np.setdiff1d(frames, best)) > 0).sum())
-        return replace(self, frames=best, passed_over=0, added=0, variety=variety, crowded_out=left)
+        return replace(
+            self, frames=best, passed_over=0, added=0, variety=variety, crowded_out=left, rivals=frames
+        )
 
     def _eligible(self, frames: np.ndarray) -> np.ndarray:
         frames = frames[self._marks_of(frames) >= 0]
         return frames[self._distinct(frames)]
 
     def swapped(self, path: str | os.PathLike[str]) -> Self:
-        """With one photo's runner-up in its stead. No other photo changes.
+        """With one photo's runner-up, from the same range, in its stead. No other photo changes.
 
         Args:
             path: A chosen photo's. It does not come back in a later swap.
@@ -135,8 +156,11 @@ class Choice:
         >>> best.swapped(best.paths[0]).paths
         """
         self.need_places("a runner-up")
+        if self.is_lowest:
+            raise RankvizError("The lowest photos have no runner-up. Mark a photo as kept to spare it.")
         (frame,), ranking = self._frames_named([path]), self.ranking
-        frames = self._eligible(ranking.stacks.shown if ranking.stacks else np.arange(len(ranking)))
+        on_show = ranking.stacks.shown if ranking.stacks else np.arange(len(ranking))
+        frames = self._eligible(on_show if self.rivals is None else self.rivals)
         photos, contents = ranking.unfolded.photos, ranking.catalog.contents
         seen = {contents[photo] for photo in photos[[*self.frames, *self.swapped_out]].tolist()}
         is_new = [contents[photo] not in seen for photo in photos[frames].tolist()]

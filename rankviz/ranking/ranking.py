@@ -10,6 +10,7 @@ from rankviz.axes.labels import srcc
 from rankviz.axes.order import ascending
 from rankviz.errors import RankvizError
 from rankviz.indexing.vectors import Vectors
+from rankviz.ranking.choice import check_choosing
 from rankviz.ranking.ordering import Ordering
 from rankviz.ranking.scorers import FileOrder, Scorer
 from rankviz.ranking.selection import Selection
@@ -95,12 +96,7 @@ class Ranking(Ordering):
         >>> ranking.select(between=(50, 100), spread=5).paths
         >>> ranking.select(best=4, variety=80).paths
         """
-        if not 0 <= between[0] <= between[1] <= 100:
-            raise RankvizError("A range of percentiles goes from 0 to 100, the lower one first.")
-        if any(count is not None and count < 1 for count in (top, bottom, spread, best)):
-            raise RankvizError("Choose at least one photo.")
-        if bottom and (top or spread or best):
-            raise RankvizError("The lowest photos cannot also be the highest, or evenly spaced. Choose one.")
+        check_choosing(between, top, bottom, spread, best, variety)
         if faceless:
             listed = self._faceless_by_path().select(spread=spread, paths=paths, best_first=best_first)
             listed = replace(listed, faceless=True)
@@ -114,6 +110,8 @@ class Ranking(Ordering):
         else:
             frames = self.stacks.shown if self.stacks else np.arange(len(self))
         chosen = Selection(self, frames, best_first).within(*between)
+        if paths is None:
+            chosen = replace(chosen, rivals=chosen.frames)
         if bottom:
             return chosen.lowest(bottom)
         chosen = chosen.thinned(top, spread) if top or spread else chosen

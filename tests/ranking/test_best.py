@@ -129,3 +129,19 @@ def test_the_command_chooses_swaps_and_keeps_the_order_of_picks(capsys, tmp_path
         20,
         90,
     ]
+
+
+def test_a_runner_up_comes_from_the_same_range(album, light):
+    ranking = album.rank(light)
+    for part in ({"best": 2, "variety": 0}, {"top": 2}):
+        lower = ranking.select(between=(0, 50), **part)
+        assert lower.swapped(lower.paths[0]).positions.max() < 20
+    picked = ranking.select(paths=["0.png", "6.png", "12.png"], best=2, variety=0)
+    assert levels(picked.swapped("12.png").paths) == [0, 6]
+    with pytest.raises(RankvizError, match="no runner-up"):
+        ranking.select(bottom=2).swapped("0.png")
+
+
+def test_the_command_refuses_two_ends_before_it_opens_the_album(capsys, tmp_path):
+    ended, _, said = run(capsys, "rank", tmp_path / "nowhere", "--axis", "age", "--best", 2, "--bottom", 2)
+    assert "Choose one" in f"{ended}{said}"

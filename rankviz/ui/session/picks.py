@@ -64,8 +64,8 @@ class Picks:
         self.best, self.variety = count, variety
         if count and self.hand.shown and chosen is not None and isinstance(chosen.ranking, Ranking):
             resized = chosen.ranking.select().varied(count, variety, holding=chosen.frames.tolist())
-            before, after = _entries(chosen), _entries(resized)
-            entries = [one for one in self._open(chosen).entries if one in after or one not in before]
+            dropped = set(_entries(chosen)).difference(after := _entries(resized))
+            entries = [one for one in self._open(chosen).entries if one not in dropped]
             self._change(chosen, list(dict.fromkeys(entries + after)))
         elif self.hand.shown:
             self._keep(replace(self.hand, shown=False))
