@@ -1,13 +1,14 @@
 import io
 import shutil
 
+import numpy as np
 import pytest
 import skimage.data
 from PIL import ExifTags, Image, ImageEnhance, ImageFilter
 
 from rankviz import Album, Filter, RankvizError
 from rankviz.photos.metadata import read_metadata
-from rankviz.ranking.junk.kinds import KINDS
+from rankviz.ranking.junk.kinds import KINDS, Junk
 
 
 def test_each_kind_is_offered_and_its_words_agree(tmp_path, clip_workspace):
@@ -48,3 +49,18 @@ def test_apples_comment_marks_a_screenshot():
     Image.new("RGB", (8, 8)).save(file := io.BytesIO(), "JPEG", exif=exif)
     metadata = read_metadata(file.getvalue())
     assert metadata.from_screen and not metadata.from_camera
+
+
+def test_a_clean_up_is_undone_after_its_files_are_renamed(greys, colours):
+    shutil.copy(greys / "6.png", greys / "6 copy.png")
+    assert Album.open(greys, encoder=colours).clean_up().reject("copies") == 1
+    (greys / "6 copy.png").rename(greys / "5 moved.png")
+    album = Album.open(greys, encoder=colours)
+    assert album.marks().sum() == -1
+    assert album.clean_up().undo() == 1 and not album.marks().any()
+
+
+def test_the_copy_that_stays_is_not_one_that_is_offered_as_other_junk(album):
+    marks = np.zeros(len(album), np.int8)
+    junk = Junk(album.catalog, {"screenshots": 1.0 * (np.arange(len(album)) == 0)}, [[0, 1, 2]])
+    assert np.flatnonzero(junk.offered("copies", marks)).tolist() == [0, 2]

@@ -6,7 +6,7 @@ import numpy as np
 
 from rankviz.errors import RankvizError, check_choice
 from rankviz.ranking.junk.kinds import KINDS, Junk, JunkKind
-from rankviz.store.catalog import Catalog, file_key
+from rankviz.store.catalog import Catalog, file_key, find_again
 from rankviz.store.workspace import Workspace
 
 
@@ -51,10 +51,11 @@ class CleanUp:
 
 
 def undo_clean_up(workspace: Workspace, catalog: Catalog) -> int:
-    if not (keys := (workspace.settings.get(_setting(catalog)) or b"").decode().split()):
+    if not (lines := (workspace.settings.get(_setting(catalog)) or b"").decode().splitlines()):
         raise RankvizError("There is no clean-up to undo in this album.")
-    marks, keyed = workspace.marks.of(catalog), catalog.keyed()
-    photos = [keyed[key] for key in keys if key in keyed and marks[keyed[key]] < 0]
+    marks = workspace.marks.of(catalog)
+    found = {find_again(catalog, file, bytes.fromhex(id)) for file, id in map(str.split, lines)}
+    photos = [photo for photo in found if photo is not None and marks[photo] < 0]
     workspace.marks.set(catalog, dict.fromkeys(photos, 0))
     _remember(workspace, catalog, [])
     return len(photos)
@@ -62,8 +63,8 @@ def undo_clean_up(workspace: Workspace, catalog: Catalog) -> int:
 
 def _remember(workspace: Workspace, catalog: Catalog, photos: Sequence[int]) -> None:
     """As hashes, so that no name outlasts a forgotten album."""
-    keys = " ".join(file_key(catalog.paths[photo]) for photo in photos)
-    workspace.settings.put(_setting(catalog), keys.encode())
+    lines = (f"{file_key(catalog.paths[photo])} {catalog.id_of(photo)}" for photo in photos)
+    workspace.settings.put(_setting(catalog), "\n".join(lines).encode())
 
 
 def _setting(catalog: Catalog) -> str:

@@ -35,10 +35,12 @@ class Junk:
         return np.where((sureness > 0) & (marks <= 0), sureness, 0)
 
     def _spare(self, marks: np.ndarray) -> np.ndarray:
-        """The best copy that is not rejected stays. Identical files are surest."""
+        """The best copy that is neither rejected nor other junk stays. Identical files are surest."""
         sureness, contents = np.zeros(len(marks)), self.catalog.contents
+        is_junk = np.any([one > 0 for one in self.sureness.values()], axis=0) & (marks == 0)
+        drawbacks = 2 * (marks < 0) + is_junk
         for files in self.copies:
-            best = next((photo for photo in files if marks[photo] >= 0), files[0])
+            best = min(files, key=drawbacks.__getitem__)
             for photo in files:
                 sureness[photo] = 0 if photo == best else 1 + (contents[photo] == contents[best])
         return sureness
