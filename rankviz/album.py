@@ -161,6 +161,8 @@ class Album:
             self.source.scan(progress)
         base = None if start is None else self.known_axes.find(start)
         before = base.evidence if base else Evidence()
+        if face:  # each part of a blend has a rule of its own
+            before = replace(before, parts=tuple(replace(part, face=face) for part in before.parts))
         view, face = view or ("faces" if face else before.view), face or before.face
         texts = [
             pair
@@ -224,21 +226,14 @@ class Album:
 
         >>> album.rank("quality", only=Filter(text="a cat"), stack=True).paths
         """
+        progress = progress or Progress()
         if index and self.source.needs_scan:
-            self.source.scan(progress or Progress())
+            self.source.scan(progress)
         scorer = self._scorer(axis)
         if only and only.typed:
-            self.fitter.words.in_language_of(only.typed).encoder.download(progress or Progress())
+            self.fitter.words.in_language_of(only.typed).encoder.download(progress)
         if index:
-            for one in [scorer, *([] if not only or only.axis is None else [self._scorer(only.axis)])]:
-                for view in one.views:
-                    self.source.index(view, progress or Progress(), one.blocks)
-            if stack or (only and (only.typed or only.like)):
-                self.source.index("photo", progress or Progress())
-            if only and any(map(self.people.needs_faces, only.persons)):
-                self.source.index("faces", progress or Progress())
-            if stack:
-                self.source.measure_stacks(progress or Progress())
+            self._index_for(scorer, only or Filter(), stack, progress)
         snapshot = self.source.snapshot
         ranking = Ranking.of(
             only.focused(snapshot, self.meanings) if only else snapshot, scorer, self.workspace.marks
@@ -330,6 +325,17 @@ class Album:
             person=self.people.presence,
             fits=self.fitter.words.looks.fits,
         )
+
+    def _index_for(self, scorer: Scorer, only: Filter, stack: bool, progress: Progress) -> None:
+        for one in [scorer, *([] if only.axis is None else [self._scorer(only.axis)])]:
+            for view in one.views:
+                self.source.index(view, progress, one.blocks)
+        if stack or only.typed or only.like:
+            self.source.index("photo", progress)
+        if any(map(self.people.needs_faces, only.persons)):
+            self.source.index("faces", progress)
+        if stack:
+            self.source.measure_stacks(progress)
 
     def _examples(self, photos: PhotoName | Sequence[PhotoName], view: View) -> list[Example]:
         return [

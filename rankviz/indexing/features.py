@@ -41,10 +41,6 @@ class Features:
         """The embeddings of the photos that have these too."""
         return self.vectors.only(self.photos_having(blocks)) if blocks else self.vectors
 
-    def count_having(self, blocks: Blocks) -> int:
-        """The length of that, without making it."""
-        return int(np.count_nonzero(self.photos_having(blocks)[self.vectors.owners]))
-
     def photos_having(self, blocks: Blocks) -> np.ndarray:
         masks = [self.vectors.looked_at, *(self._load(block).looked_at for block in blocks)]
         return np.asarray(np.logical_and.reduce(masks))

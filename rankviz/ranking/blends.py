@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rankviz.axes.axis import Axis
-from rankviz.axes.evidence import Ends, Evidence, Part, View
-from rankviz.axes.features import Blocks
+from rankviz.axes.evidence import Evidence, Part, View
 from rankviz.ranking.scorers import AxisScorer, Scorer, Scores, Standing, one_a_photo
 from rankviz.ranking.snapshot import Snapshot
 
@@ -19,26 +18,12 @@ def scorer_of(axis: Axis) -> Scorer:
 
 
 @dataclass(frozen=True)
-class BlendScorer:
+class BlendScorer(AxisScorer):
     """The weighted mean of each part's standard scores. Without a face, a photo is average on faces."""
-
-    axis: Axis
 
     @property
     def views(self) -> Sequence[View]:
         return [view for view, _ in self.axis.needs]
-
-    @property
-    def blocks(self) -> Blocks:
-        return self.axis.blocks
-
-    @property
-    def title(self) -> str:
-        return self.axis.title
-
-    @property
-    def ends(self) -> Ends:
-        return self.axis.ends
 
     def score(self, snapshot: Snapshot) -> Scores:
         axis = self.axis

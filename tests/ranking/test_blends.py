@@ -109,3 +109,8 @@ def test_the_command_line(mixed, capsys):
     expected = mixed.rank(mixed.blend({"aesthetics": 2.5, "sharpness": 1})).paths
     assert paths("--blend", "aesthetics=2.5", "--blend", "sharpness=1") == expected
     assert paths("--axis", "sharpness", "--blend", "Aesthetics = 2,5") == expected
+
+
+def test_a_face_rule_reaches_the_parts(mixed):
+    blend = mixed.axis(mixed.blend({"age": 1, "head pitch": 1}), face="highest")
+    assert [part.face for part in blend.parts] == ["highest", "highest"]

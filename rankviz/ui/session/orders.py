@@ -88,10 +88,12 @@ class Orders:
 def _is_due(order: Order, album: Album, indexing: Indexing) -> bool:
     if order.revision == album.source.revision:
         return False
-    indexed = album.source.snapshot.features(order.axis.view).count_having(order.axis.blocks)
+    # A blend ranks a photo only once every view of it is indexed.
+    snapshot, scorer = album.source.snapshot, order.ranking.scorer
+    indexed = min(snapshot.features(view).photos_having(scorer.blocks).sum() for view in scorer.views)
     held = time.monotonic() - max(order.made, indexing.began)
-    return (
-        indexed >= _GROWTH_TO_SHOW * len(order.ranking.vectors)
+    return bool(
+        indexed >= _GROWTH_TO_SHOW * order.ranking.vectors.looked_at.sum()
         or not indexing.busy
         or held > _SECONDS_TO_HOLD
     )
