@@ -202,7 +202,8 @@ class Choice:
         """The chosen photos as an order of their own, from the low end or as they were arranged."""
         frames, whole = replace(self, best_first=False)._numbered, self.ranking.unfolded
         passing = np.isin(np.arange(len(whole.catalog.paths)), whole.photos[frames])
-        return replace(whole, rows=whole.rows[frames], scores=whole.scores[frames], passing=passing)
+        rows, scores = whole.rows[frames], whole.scores[frames]
+        return replace(whole, rows=rows, scores=scores, passing=passing, is_by_hand=bool(self.by_hand))
 
     def with_frames_marked(self, mark: int) -> Self:
         """Adds the photos with this mark that lie under a chosen top photo."""

@@ -77,6 +77,7 @@ class Ordering:
     stacks: Stacks | None = None
     ages: Ages | None = None  # of `vectors`
     standings: Sequence[Standing] = ()  # of a blend
+    is_by_hand: bool = False  # so the scorer says nothing of the order
     snapshot: Snapshot | None = None  # that it was made from
 
     def __repr__(self) -> str:
@@ -181,7 +182,11 @@ class Ordering:
     @property
     def names(self) -> tuple[str, str, str]:
         """The scorer's title, its low end and its high end."""
-        return self.scorer.title, *self.scorer.ends
+        return (
+            ("Ordered by hand", "first", "last")
+            if self.is_by_hand
+            else (self.scorer.title, *self.scorer.ends)
+        )
 
     @property
     def scope(self) -> Scope:

@@ -7,7 +7,7 @@ Reflect.set(window, "sweep", (() => {
   const BOXES = "textarea, input:not([type=checkbox], [type=radio], [type=range], [type=file], [type=hidden])";
   // A longer run of alike controls is a list that one function drew, and its first two stand for it.
   const LONGEST_GROUP = 4;
-  const LONGEST_MENU = 7;
+  const LONGEST_MENU = 10;
   // Timers up to this long are pauses before work. Longer ones poll, or take a message away.
   const LONGEST_PAUSE_MS = 500;
 

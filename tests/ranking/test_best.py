@@ -103,6 +103,7 @@ def test_every_export_follows_the_hand(album, light, tmp_path, monkeypatch):
     seen = []
     monkeypatch.setattr(writer, "write_film", lambda steps, *_: seen.append(steps))
     selection.export("film", tmp_path / "film", None, False, Progress())
+    assert selection.strip().row.title == "Ordered by hand"
     drawn = selection.strip().image()
     assert [drawn.getpixel((150 + 232 * at, 200))[0] for at in range(4)] == pytest.approx(levels(mine), abs=2)
     assert [step[0].path for step in seen[0]] == mine

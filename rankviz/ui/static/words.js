@@ -50,3 +50,12 @@ export function describe({ stage, done, total, unit, rate, seconds_left }) {
   if (seconds_left) parts.push(`${duration(seconds_left)} left`);
   return parts.join(" · ");
 }
+
+/**
+ * The two ends of the order on screen, which need not be the axis's.
+ * @param {State} state
+ */
+export function endNames({ draft, narrowing }) {
+  if (narrowing?.wanted.junk) return ["surest", "least sure"];
+  return narrowing?.picks.by_hand ? ["first", "last"] : [draft.low_name, draft.high_name];
+}

@@ -6,7 +6,7 @@ import { drawGrid, scrubTo } from "./grid.js";
 import { isRanked, total } from "./order.js";
 import { watch } from "../../static/server.js";
 import { placePhoto } from "./placing.js";
-import { number, ordinal, place } from "../../static/words.js";
+import { endNames, number, ordinal, place } from "../../static/words.js";
 
 let at = 0;
 
@@ -47,8 +47,5 @@ export function startScrubber() {
   $(".dock.high").addEventListener("click", by(1));
   $("#to-top").addEventListener("click", () => window.scrollTo(0, 0));
   $("#grid").addEventListener("moved", (event) => drawKnob(/** @type {CustomEvent<number>} */ (event).detail));
-  watch(({ draft }) => [draft.low_name, draft.high_name], ({ draft }) => {
-    $(".dock.low").textContent = draft.low_name;
-    $(".dock.high").textContent = draft.high_name;
-  });
+  watch(endNames, (state) => ([$(".dock.low").textContent, $(".dock.high").textContent] = endNames(state)));
 }

@@ -5,7 +5,7 @@ import { acceptDrops, makeDraggable } from "./drag.js";
 import { showInOrder } from "./panels.js";
 import { PERCENTILES, placePhoto } from "./placing.js";
 import { act, thumbnailUrl, watch } from "../../static/server.js";
-import { estimate, ordinal, place } from "../../static/words.js";
+import { endNames, estimate, ordinal, place } from "../../static/words.js";
 
 const IDEAS = [["dark", "bright"], ["blurry", "sharp"], ["indoors", "outdoors"], ["calm", "dramatic"]];
 
@@ -79,8 +79,7 @@ function hintFor({ draft, job, encoder, narrowing, awaiting, lack, count }) {
 function drawNames(state) {
   const { draft, strip } = state;
   $("#axis-title").textContent = draft.empty ? "Sort by what?" : draft.name;
-  $("#low-name").textContent = draft.low_name;
-  $("#high-name").textContent = draft.high_name;
+  [$("#low-name").textContent, $("#high-name").textContent] = endNames(state);
   $("#hint").hidden = strip.length > 0;
   $("#hint").className = draft.problem ? "problem" : "";
   $("#hint-text").textContent = hintFor(state);
@@ -94,5 +93,5 @@ export function startStrip() {
   $("#ideas").append(...ideas());
   $("#sort-anyway").addEventListener("click", () => act("sort_anyway"));
   watch((state) => state.strip, drawStrip);
-  watch((state) => [state.draft, state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.narrowing?.wanted.junk, state.awaiting, state.lack, state.count], drawNames);
+  watch((state) => [state.draft, endNames(state), state.strip.length, state.job?.running, state.encoder, state.narrowing?.filtering, state.narrowing?.wanted.junk, state.awaiting, state.lack, state.count], drawNames);
 }
