@@ -11,6 +11,7 @@ from rankviz.indexing.features import Features
 from rankviz.indexing.vectors import Vectors
 from rankviz.jobs import Progress
 from rankviz.ranking.facts import Facts
+from rankviz.ranking.same_picture import PixelCheck, Verdicts
 from rankviz.ranking.stacks import find_stacks, soft_frames
 from rankviz.store.catalog import Catalog
 
@@ -22,11 +23,13 @@ class Derived:
         self.cut_offs = cut_offs
         self.facts = functools.lru_cache(maxsize=1)(Facts.of)
         self._stacks: tuple[Vectors, np.ndarray, np.ndarray] | None = None
+        self._verdicts: Verdicts = {}
 
-    def stacks(self, vectors: Vectors, taken: np.ndarray, progress: Progress) -> np.ndarray:
+    def stacks(self, catalog: Catalog, vectors: Vectors, taken: np.ndarray, progress: Progress) -> np.ndarray:
         last = self._stacks
         if not (last and last[0] is vectors and np.array_equal(last[1], taken, equal_nan=True)):
-            self._stacks = last = vectors, taken, find_stacks(vectors, taken, self.cut_offs, progress)
+            found = find_stacks(vectors, taken, self.cut_offs, progress, PixelCheck(catalog, self._verdicts))
+            self._stacks = last = vectors, taken, found
         return last[2]
 
 
@@ -68,4 +71,4 @@ class Snapshot:
 
     def stacks(self, progress: Progress | None = None) -> np.ndarray:
         """A number for each photo, shared by near-duplicates and bursts."""
-        return self._derived.stacks(self.vectors(), self.facts.taken, progress or Progress())
+        return self._derived.stacks(self.catalog, self.vectors(), self.facts.taken, progress or Progress())

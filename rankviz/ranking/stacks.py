@@ -1,6 +1,6 @@
 """Group near-duplicates and bursts, so that one moment takes one place in an order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,16 +15,27 @@ _NEIGHBOURS = 8
 _PHOTOS_PER_CELL = 1000
 
 
-def find_stacks(vectors: Vectors, taken: np.ndarray, cut_offs: CutOffs, progress: Progress) -> np.ndarray:
-    """A stack's number for each of the catalog's photos."""
+def find_stacks(
+    vectors: Vectors,
+    taken: np.ndarray,
+    cut_offs: CutOffs,
+    progress: Progress,
+    same_pixels: Callable[[int, int], bool] = lambda first, second: True,
+) -> np.ndarray:
+    """A stack's number for each of the catalog's photos. Outside a burst, `same_pixels` must agree."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
+    def confirmed(row: int, other: int) -> bool:
+        one, another = int(vectors.owners[row]), int(vectors.owners[other])
+        return abs(taken[one] - taken[another]) <= longest_burst or same_pixels(one, another)
+
+    longest_burst = max(seconds for seconds, _ in cut_offs.bursts)
     by_path = np.argsort(vectors.owners)  # the same stacks, however indexing went
     links = [np.empty((2, 0), int)]
     if len(vectors) > 1:
         links += [
-            _duplicates(vectors.matrix, by_path, cut_offs.duplicate, progress),
+            _duplicates(vectors.matrix, by_path, cut_offs.duplicate, confirmed, progress),
             _bursts(vectors.matrix, by_path, taken[vectors.owners], cut_offs.bursts),
         ]
     first, second = vectors.owners[np.hstack(links)]
@@ -57,7 +68,13 @@ def _bursts(
     return np.stack([rows[linked], rows[linked + 1]])
 
 
-def _duplicates(matrix: np.ndarray, rows: np.ndarray, least: float, progress: Progress) -> np.ndarray:
+def _duplicates(
+    matrix: np.ndarray,
+    rows: np.ndarray,
+    least: float,
+    confirmed: Callable[[int, int], bool],
+    progress: Progress,
+) -> np.ndarray:
     """Each photo must be like its stack's first, or a chain of small steps would join unlike photos."""
     neighbours: dict[int, list[int]] = {}
     for cell in _cells(matrix, rows, progress):
@@ -66,9 +83,12 @@ def _duplicates(matrix: np.ndarray, rows: np.ndarray, least: float, progress: Pr
             if (other := found[at, nth]) != at:
                 neighbours.setdefault(int(cell[max(at, other)]), []).append(int(cell[min(at, other)]))
     first_of: dict[int, int] = {}
+    progress.begin("Comparing near-duplicates", len(neighbours), "photos")
     for row in rows[np.isin(rows, list(neighbours))].tolist():
-        firsts = (first_of.get(other, other) for other in neighbours[row])
-        first_of[row] = next((first for first in firsts if matrix[row] @ matrix[first] >= least), row)
+        firsts = dict.fromkeys(first_of.get(other, other) for other in neighbours[row])
+        alike = (first for first in firsts if matrix[row] @ matrix[first] >= least and confirmed(row, first))
+        first_of[row] = next(alike, row)
+        progress.advance()
     return np.array([list(first_of), list(first_of.values())], int)
 
 
