@@ -27,12 +27,12 @@ from rankviz.store.index import WHOLE_PHOTO, Indexed, Output, as_float32
 RANKVIZ = [sys.executable, "-m", "rankviz"]
 
 
-def median_seconds(work, repeats=5):
+def median_seconds(work, repeats=5, clock=time.perf_counter):
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
     return statistics.median(seconds)
 
 

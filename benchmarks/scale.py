@@ -1,9 +1,11 @@
 """How the library's work grows with the album: python benchmarks/scale.py DATA_FOLDER SCRATCH_FOLDER"""
 
 import io
+import json
 import os
 import subprocess
 import sys
+import time
 import tracemalloc
 from pathlib import Path
 
@@ -33,6 +35,32 @@ def reopening(data, scratch):
     command = run([*RANKVIZ, "rank", folder, "--axis", "quality"], RANKVIZ_HOME=workspace.data.parent)
     print(f"Reopen 40,000: {ours:.3f} s, a bare walk {walk:.3f} s ({ours / walk:.2f}x)")
     print(f"  with the first ranking {ranked:.3f} s; `rankviz rank` as a whole process {command:.2f} s")
+
+
+def reopening_takeout(data, scratch):
+    """In CPU time, with a sidecar beside every photo."""
+    (scratch := scratch / "takeout").mkdir(parents=True, exist_ok=True)
+    folder, workspace = indexed_album(data, scratch, 40_000)
+    for number, photo in enumerate(sorted(folder.glob("*/*.jpg"))):
+        said = {"title": photo.name, "photoTakenTime": {"timestamp": str(1_400_000_000 + 5000 * number)}}
+        Path(f"{photo}.supplemental-metadata.json").write_text(json.dumps(said))
+
+    def reopen():
+        return Album.open(folder, workspace=workspace)
+
+    def cpu_seconds(work, repeats=5):
+        return median_seconds(work, repeats, time.process_time)
+
+    reopen()
+    walk = cpu_seconds(
+        lambda: [os.stat(os.path.join(top, n)) for top, _, names in os.walk(folder) for n in names]
+    )
+    ours = cpu_seconds(reopen)
+    first, later = (cpu_seconds(lambda: reopen().date_of("0000/IMG_0000000.jpg"), 1) for _ in range(2))
+    print(
+        f"Reopen 40,000 with Takeout's sidecars: {ours:.3f} s, a bare walk {walk:.3f} s ({ours / walk:.2f}x)"
+    )
+    print(f"  with every date {first:.2f} s the first time, then {later:.2f} s")
 
 
 def full_order(scratch, count=1_000_000):
@@ -94,6 +122,7 @@ def indexing_memory(scratch, count):
 if __name__ == "__main__":
     data, scratch = (Path(argument).resolve() for argument in sys.argv[1:3])
     reopening(data, scratch)
+    reopening_takeout(data, scratch)
     full_order(scratch)
     for size in (1000, 100_000):
         features(data, scratch, size)

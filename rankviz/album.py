@@ -25,6 +25,7 @@ from rankviz.jobs import Progress
 from rankviz.people.people import People
 from rankviz.photos.files import as_folder
 from rankviz.ranking.blends import scorer_of
+from rankviz.ranking.dating import PhotoDate
 from rankviz.ranking.filters import Filter, Meanings
 from rankviz.ranking.junk.clean_up import CleanUp
 from rankviz.ranking.junk.kinds import find_junk, measure_blur
@@ -309,6 +310,18 @@ class Album:
         if blurred:
             measure_blur(self.source, self.fitter.words.looks, progress)
         return CleanUp(find_junk(self.source.snapshot, self.fitter.words.looks, progress), self.workspace)
+
+    @again_after_repair
+    def date_of(self, photo: PhotoName) -> PhotoDate | None:
+        """When a photo was taken and where that date came from, or None if it has no date.
+
+        Args:
+            photo: Its path in the album.
+
+        >>> album.date_of("chelsea-01.jpg")
+        """
+        self.source.index("photo", Progress())
+        return self.source.snapshot.facts.date_of(self.gatherer.photo(photo))
 
     def marks(self) -> np.ndarray:
         """For each of `catalog.paths`: 1 if kept, −1 if rejected, else 0."""

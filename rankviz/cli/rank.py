@@ -165,6 +165,8 @@ def rank(
             fitted = album.workspace.axes.save(fitted, save)
         ranking = album.rank(fitted, only=narrowed, stack=stack, progress=progress)
     report_skipped(album)
+    if undated := narrowed.undated(album.source.snapshot, album.meanings, ranking.scorer.views[0]):
+        say(f"The date filter left out {counted(undated, 'undated photo')}.")
     if (labels or labels_from) and own.evidence.labels:
         for note in (*own.evidence.labels.notes, *[str(own.trust)] * bool(own.trust.held_out_srcc)):
             say(note)

@@ -46,6 +46,7 @@ class Listing:
     sidecars: dict[str, list[str]] = field(default_factory=dict)  # a listed photo → its .xmp files
     drives: list[str] = field(default_factory=list)  # folders in it that are linked, or on another drive
     sidecar_stamps: dict[str, int] = field(default_factory=dict)
+    json_stamps: dict[str, int] = field(default_factory=dict)  # paired with photos when dates are needed
 
     def digest(self) -> bytes:
         """Equal for two listings only if no file was added, removed or changed between them."""
@@ -170,6 +171,8 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
                     raws[prefix + name] = _stamp(entry.stat())
                 elif suffix == "xmp" and entry.is_file():
                     listing.sidecar_stamps[prefix + name] = _stamp(entry.stat())
+                elif suffix == "json" and entry.is_file():
+                    listing.json_stamps[prefix + name] = _stamp(entry.stat())
                 elif entry.is_dir():
                     if not _leads_above(entry, folder):
                         (linked if entry.is_symlink() else folders).append((entry.path, f"{prefix}{name}/"))

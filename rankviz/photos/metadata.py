@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -10,7 +9,9 @@ from datetime import datetime
 
 import msgspec
 
+from rankviz.photos.clock import DAY, as_datetime, plausible_seconds
 from rankviz.photos.containers import FileBytes, find_blocks
+from rankviz.photos.takeout import Record
 from rankviz.photos.tiff import EXIF_DIRECTORY, MAKE, ORIENTATION, Directory, Sliceable
 from rankviz.photos.xmp import Box, Properties, UnreadableXmp, read_packet, read_properties, stars_of_percent
 from rankviz.reading import plain_file
@@ -20,7 +21,7 @@ _WINDOWS_STARS, _WINDOWS_PERCENT, _WINDOWS_KEYWORDS = 0x4746, 0x4749, 0x9C9E
 _EXPOSURE, _USER_COMMENT = 0x829A, 0x9286
 _APPLES_COMMENT = re.compile(rb"UserComment.{0,200}?[>\"']Screenshot[<\"']", re.DOTALL)  # in XMP
 _IPTC_KEYWORD, _IPTC_DATE, _IPTC_TIME = b"\2\x19", b"\2\x37", b"\2\x3c"
-_EPOCH, _DAY, _FIRST_PHOTOGRAPH = datetime(1970, 1, 1), 86_400, 1826
+_FAVOURITE_STARS, _FAVOURITE_KEYWORD = 5, "Favourite"
 _YEAR_FIRST = re.compile(
     r"(?=\d{8}|\d{4}\D+\d\d?\D+\d)(\d{4})[-:/.]? ?(\d\d?)[-:/.]? ?(\d\d?)"
     r"(?:[T\s_:-]*(\d\d?)[-:.]? ?(\d\d?)(?:[-:.]? ?(\d\d?)(?:[.,](\d+))?)?\s*([AP]M)?)?",
@@ -78,13 +79,13 @@ def read_file_metadata(file: str) -> Metadata:
 
 def with_sidecars(metadata: Metadata, files: Sequence[str]) -> Metadata:
     """The newest sidecar's rating wins, also a 0 that takes the stars away, as do its regions. Tags merge."""
-    found = []
+    found, own_time = [], metadata.taken
     for file in files:
         with suppress(OSError, UnreadableXmp):
             found.append((os.stat(file).st_mtime_ns, read_properties(read_packet(file))))
     for _, xmp in sorted(found, key=lambda dated: dated[0]):
         metadata = Metadata(
-            _first_time(*xmp.dates) if metadata.taken is None else metadata.taken,
+            _corrected(own_time, xmp.dates) or metadata.taken,
             metadata.rating if xmp.rating is None else xmp.rating or None,
             _distinct(metadata.keywords + xmp.keywords),
             _distinct(metadata.people + xmp.people),
@@ -96,6 +97,32 @@ def with_sidecars(metadata: Metadata, files: Sequence[str]) -> Metadata:
             metadata.size,
         )
     return metadata
+
+
+def with_takeout(metadata: Metadata, record: Record) -> Metadata:
+    """Its people and its star. Its time is in UTC, which takes the whole album to place."""
+    if record.people:
+        metadata = msgspec.structs.replace(metadata, people=_distinct(metadata.people + record.people))
+    if record.favourite:
+        keywords = _distinct((*metadata.keywords, _FAVOURITE_KEYWORD))
+        metadata = msgspec.structs.replace(
+            metadata, keywords=keywords, rating=metadata.rating or _FAVOURITE_STARS
+        )
+    return metadata
+
+
+def _corrected(own: float | None, dates: Sequence[str]) -> float | None:
+    """A sidecar's date, unless it only repeats the file's, perhaps less exactly."""
+    for date in dates:
+        is_partial = re.fullmatch(r"\d{4}([-:]\d\d)?", date)  # XMP allows a year or a month alone
+        if time := _first_time(f"{date}-01-01"[:10] if is_partial else date):
+            if own is None:
+                return time
+            if is_partial:
+                return None if as_datetime(own).isoformat().startswith(date.replace(":", "-")) else time
+            unit = next(unit for unit in (DAY, 60, 1) if time % unit == 0 or unit == 1)
+            return None if time // unit == own // unit else time
+    return None
 
 
 def _upright(regions: Iterable[tuple[str, Box]], orientation: int) -> tuple[tuple[str, Box], ...]:
@@ -114,12 +141,8 @@ def _upright(regions: Iterable[tuple[str, Box]], orientation: int) -> tuple[tupl
 
 def _first_time(*dates: str) -> float | None:
     for date in dates:
-        if (moment := _parse_date(date.strip(". "))) and moment.year >= _FIRST_PHOTOGRAPH:
-            seconds = (moment - _EPOCH).total_seconds()
-            # A clock that was never set shows the epoch, shifted by its time zone.
-            is_unset = 0 <= seconds < _DAY or (-_DAY / 2 <= seconds < 0 and seconds % 900 == 0)
-            if not is_unset and seconds <= time.time() + _DAY:
-                return seconds
+        if (moment := _parse_date(date.strip(". "))) and (seconds := plausible_seconds(moment)):
+            return seconds
     return None
 
 

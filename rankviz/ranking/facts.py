@@ -1,12 +1,14 @@
 """What an album's files say about themselves: dates, stars, keywords, people, origins and sizes."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from rankviz.photos.finder import loosely
+from rankviz.ranking.dating import PhotoDate, choose_dates, photo_date
 from rankviz.store.catalog import Catalog
+from rankviz.store.takeout_records import takeout_records
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +27,13 @@ class Facts:
     sizes: np.ndarray = field(
         default_factory=lambda: np.zeros((0, 2), np.int64)
     )  # short and long; 0 if unknown
+    date_sources: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int8))
+    # The times that tell one shot from the next: as the camera gave them, and NaN for a day with no time.
+    moments: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
     @classmethod
     def of(cls, catalog: Catalog) -> "Facts":
-        from rankviz.photos.metadata import Metadata, with_sidecars
+        from rankviz.photos.metadata import Metadata, with_sidecars, with_takeout
 
         contents, count = catalog.contents, len(catalog.paths)
         facts = cls(
@@ -36,8 +41,12 @@ class Facts:
             np.zeros(count, bool), np.zeros(count, bool), np.zeros((count, 2), np.int64),
         )  # fmt: skip
         stored = catalog.store.metadata(list(filter(None, contents)))
+        takeout, in_file = takeout_records(catalog), np.full(count, np.nan)
         for photo, (path, content) in enumerate(zip(catalog.paths, contents, strict=True)):
             metadata = catalog.store.unpacked(stored[content], Metadata) if content in stored else Metadata()
+            in_file[photo] = np.nan if metadata.taken is None else metadata.taken
+            if photo in takeout:
+                metadata = with_takeout(metadata, takeout[photo])
             if sidecars := catalog.listing.sidecars.get(path):
                 metadata = with_sidecars(metadata, [catalog.prefix + sidecar for sidecar in sidecars])
             facts.taken[photo] = np.nan if metadata.taken is None else metadata.taken
@@ -50,7 +59,11 @@ class Facts:
                     photos_with.setdefault(tag, []).append(photo)
             for name, box in metadata.regions:
                 facts.regions.setdefault(name, []).append((photo, box))
-        return facts
+        taken, sources, moments = choose_dates(catalog.paths, in_file, facts.taken, takeout)
+        return replace(facts, taken=taken, date_sources=sources, moments=moments)
+
+    def date_of(self, photo: int) -> PhotoDate | None:
+        return photo_date(self.taken[photo], self.date_sources[photo])
 
     def tagged(self, tag: str, among: dict[str, list[int]]) -> np.ndarray:
         """Which photos have the tag, in any letter case."""

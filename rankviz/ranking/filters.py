@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -122,6 +122,13 @@ class Filter:
 
     def mask(self, snapshot: Snapshot, meanings: Meanings, view: View = "photo") -> np.ndarray:
         return self.strictest(snapshot, meanings, view) >= self.strictness
+
+    def undated(self, snapshot: Snapshot, meanings: Meanings, view: View = "photo") -> int:
+        """How many photos it leaves out only because they have no date."""
+        if not (self.since.strip() or self.until.strip()):
+            return 0
+        undated = np.isnan(snapshot.facts.taken) & np.array(list(map(bool, snapshot.catalog.contents)), bool)
+        return int((undated & replace(self, since="", until="").mask(snapshot, meanings, view)).sum())
 
     def strictest(self, snapshot: Snapshot, meanings: Meanings, view: View = "photo") -> np.ndarray:
         """The highest strictness at which each photo passes.

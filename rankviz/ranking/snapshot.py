@@ -71,4 +71,4 @@ class Snapshot:
 
     def stacks(self, progress: Progress | None = None) -> np.ndarray:
         """A number for each photo, shared by near-duplicates and bursts."""
-        return self._derived.stacks(self.catalog, self.vectors(), self.facts.taken, progress or Progress())
+        return self._derived.stacks(self.catalog, self.vectors(), self.facts.moments, progress or Progress())

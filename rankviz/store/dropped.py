@@ -16,7 +16,7 @@ from rankviz.photos.files import PHOTO_SUFFIXES, is_housekeeping, suffix_of
 from rankviz.store.scratch import make_private
 from rankviz.writing import write_whole
 
-SUFFIXES = PHOTO_SUFFIXES | {"xmp"}
+SUFFIXES = PHOTO_SUFFIXES | {"xmp", "json"}
 NOT_A_PHOTO = "not a photo or a sidecar"
 _REFUSALS_LISTED = 500
 _DEEPEST = 20

@@ -62,8 +62,15 @@ _MIGRATIONS = [
     DELETE FROM manifests;
     DELETE FROM texts
     """,
+    "CREATE TABLE takeout (folder BLOB PRIMARY KEY, records BLOB NOT NULL)",
 ]
-_PATH_COLUMNS = {"files": "path", "folders": "folder", "drives": "folder", "outsiders": "album"}
+_PATH_COLUMNS = {
+    "takeout": "folder",
+    "files": "path",
+    "folders": "folder",
+    "drives": "folder",
+    "outsiders": "album",
+}
 _DELETIONS = "SELECT coalesce(max(rowid), 0) FROM deletions"
 EXTRACTOR_ID = "(SELECT id FROM extractors WHERE name = ? AND version = ?)"
 
@@ -214,7 +221,7 @@ class Store:
     def release(self, prefix: str) -> list[str]:
         """Forgets what the albums under `prefix` used. Returns the outsiders that no other album uses."""
         with self.database.transaction() as database:
-            for table in ("drives", "folders"):
+            for table in ("drives", "folders", "takeout"):
                 database.execute(f"DELETE FROM {table} WHERE folder >= ? AND folder < ?", _under(prefix))
             sql = "DELETE FROM outsiders WHERE album >= ? AND album < ? RETURNING path"
             files = {path for (path,) in database.execute(sql, _under(prefix)).fetchall()}
@@ -245,7 +252,8 @@ class Store:
             if dropped := database.total_changes > before:
                 database.execute("DELETE FROM outsiders WHERE path NOT IN (SELECT path FROM files)")
                 inside = "SELECT 1 FROM files WHERE path > folder AND path < CAST(folder || x'ff' AS BLOB)"
-                database.execute(f"DELETE FROM folders WHERE NOT EXISTS ({inside})")
+                for table in ("folders", "takeout"):
+                    database.execute(f"DELETE FROM {table} WHERE NOT EXISTS ({inside})")
                 void_promises(database)
         return dropped
 

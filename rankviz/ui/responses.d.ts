@@ -192,6 +192,7 @@ interface Narrowing {
   filtering: boolean;
   axis_name: string | null;
   passing: number;
+  undated: number;
   stack: boolean;
   folded: boolean;
   marks_pending: boolean;
@@ -395,6 +396,7 @@ interface Queries {
   axis: unknown;
   clear_browser_cache: unknown;
   comparison: Comparison;
+  date: string;
   distribution: Figure;
   exported: unknown;
   [route: `faces/${string}`]: [number, number, number, number][];

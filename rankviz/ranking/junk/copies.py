@@ -70,7 +70,7 @@ def _copies_in(
     matrix, sizes, taken = (
         vectors.matrix[vectors.first_rows[photos]],
         facts.sizes[photos],
-        facts.taken[photos],
+        facts.moments[photos],
     )
     shapes, from_camera = np.log(sizes[:, 1] / sizes[:, 0]), facts.from_camera[photos]
     is_original = np.ones(len(photos), bool)

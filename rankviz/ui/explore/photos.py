@@ -101,6 +101,14 @@ def faces(session: Session, id: PhotoId) -> list[Box]:
 
 
 @endpoint("query", locks=False, visitors=True)
+def date(session: Session, file: FileKey) -> str:
+    """With where it came from."""
+    snapshot = session.album.source.snapshot
+    photo = snapshot.catalog.keyed().get(file)
+    return "" if photo is None else str(snapshot.facts.date_of(photo) or "No date")
+
+
+@endpoint("query", locks=False, visitors=True)
 def similar(session: Session, id: PhotoId) -> list[responses.Photo]:
     others = session.album.similar(id, _SIMILAR_PHOTOS)
     return [photo(other, scored=False) for other in others]

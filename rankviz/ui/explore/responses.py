@@ -172,6 +172,7 @@ class Narrowing(Struct):
     filtering: bool
     axis_name: str | None
     passing: int
+    undated: int
     stack: bool
     folded: bool
     marks_pending: bool

@@ -169,6 +169,7 @@ def _narrowing(narrowing: Narrowing, order: Order, marks_version: str) -> respon
         filtering=narrowing.filtering or bool(narrowing.wanted.junk),
         axis_name=printable(axis.title) if isinstance(axis, Axis) else None,
         passing=len(ranking.unfolded),
+        undated=narrowing.undated,
         stack=narrowing.stack,
         folded=ranking.stacks is not None,
         marks_pending=narrowing.marks_pending,

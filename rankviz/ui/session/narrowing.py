@@ -65,6 +65,7 @@ class Narrowing:
         self.version = 0  # changes whenever an order must be made again
         self.revision = 0  # of the album, when the filter was last applied to it
         self.problem: str | None = None
+        self.undated = 0  # photos that a date filter leaves out for having no date
         self.wants_people = False  # to choose among, so the faces must be found
         self.portrait: FaceKey | None = None  # of the person whom the filter recognises
         self._recognises = False
@@ -139,7 +140,7 @@ class Narrowing:
             self._pass(album, self.filter)
         except EXPECTED as error:  # its folder, tag or person has left the album
             self._passing, self.revision = (catalog, np.full(len(catalog.paths), -np.inf)), revision
-            self.problem, self.portrait = explain(error), None
+            self.problem, self.portrait, self.undated = explain(error), None, 0
 
     def follow_names(self, album: Album) -> None:
         """Takes in what was said about the person since, here or in another program."""
@@ -153,6 +154,7 @@ class Narrowing:
             snapshot.catalog,
             replace(filter, mark=None).strictest(snapshot, album.meanings, self._view),
         )
+        self.undated = filter.undated(snapshot, album.meanings, self._view)
         self.revision, self.problem = snapshot.revision, None
         recognised = next((who for who in filter.persons if album.people.needs_faces(who)), None)
         portrait = album.people.portrait(recognised) if recognised else None

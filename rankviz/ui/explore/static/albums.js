@@ -123,7 +123,7 @@ export function startAlbums() {
   });
   $("#browse").addEventListener("click", () => ($("#folders").hidden ? browse($("#folder").value) : showFolders(false)));
   $("#open-sample").addEventListener("click", () => open("open_sample"));
-  $("#choose-photos").addEventListener("click", () => chooseFiles({ accept: `${PHOTO_TYPES},.xmp`, multiple: true }, openDropped));
+  $("#choose-photos").addEventListener("click", () => chooseFiles({ accept: `${PHOTO_TYPES},.xmp,.json`, multiple: true }, openDropped));
   $("#album-button").addEventListener("click", () => $("#album-dialog").showModal());
   $("#show-skipped").addEventListener("click", async () => drawSkipped(await ask("skipped")));
   acceptDrops($("#opener"), { onFiles: openDropped });

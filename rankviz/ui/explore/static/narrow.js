@@ -164,6 +164,8 @@ function drawCount({ narrowing, album, count }) {
   const { filtering, passing, folded } = narrowing;
   const photos = filtering ? `${number(passing)} of ${counted(album.photos, "photo")}` : counted(passing, "photo");
   $("#narrow-count").textContent = folded && !narrowing.picks.shown && count < passing ? `${photos}, stacked into ${number(count)}` : filtering || folded ? photos : "";
+  $("#narrow-undated").hidden = !narrowing.undated;
+  $("#narrow-undated").textContent = `${counted(narrowing.undated, "undated photo")} left out`;
   $("#stack-bursts").setAttribute("aria-pressed", narrowing.stack);
   $("#apply-marks").hidden = !narrowing.marks_pending;
   $(".middle .arrow small").textContent = `evenly spaced through ${scope()}`;

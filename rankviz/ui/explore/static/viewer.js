@@ -82,6 +82,12 @@ async function drawSimilar(photo) {
   );
 }
 
+/** @param {Photo} photo */
+async function drawDate(photo) {
+  const date = await ask("date", { file: photo.file });
+  if (shown === photo) $("#viewer-date").textContent = date ?? "";
+}
+
 function drawMarks() {
   if (!$("#viewer").open) return;
   $("#viewer-keep").setAttribute("aria-pressed", markOf(shown) > 0);
@@ -211,6 +217,7 @@ function show(photo) {
   shown = photo;
   cursor = photo.position ?? cursor;
   if (photo.position !== null) prepare(photo.position + 1);
+  drawDate(photo);
   drawFaces(photo);
   drawReasons(photo);
   if (!photo.gone) drawSimilar(photo);
