@@ -4,6 +4,7 @@ import time
 from datetime import datetime
 
 import pytest
+from PIL import Image
 
 from rankviz import Album, Filter
 from rankviz.photos.clock import as_datetime
@@ -167,3 +168,14 @@ def test_the_command_says_how_many_undated_photos_it_left_out(few_samples, clip_
     _, rows, said = run(capsys, "rank", few_samples, "--axis", "brightness", "--since", "2021")
     assert [row["path"] for row in rows] == ["IMG-20210315-WA0002.jpg"]
     assert f"left out {undated} undated photos" in said
+
+
+def test_times_in_names_make_a_burst_and_a_bare_day_does_not(sample, clip_workspace, tmp_path):
+    with Image.open(sample / "coffee-01.jpg") as whole:
+        frames = whole.copy(), whole.crop((whole.width // 4, 0, whole.width, whole.height * 3 // 4))
+    stacks = {}
+    for kind, name in {"times": "IMG_20210315_10101{}.jpg", "day": "IMG-20210315-WA000{}.jpg"}.items():
+        for number, frame in enumerate(frames):
+            write_photo(tmp_path / kind / name.format(number), image=frame)
+        stacks[kind] = len(Album.open(tmp_path / kind).rank("brightness", stack=True))
+    assert stacks == {"times": 1, "day": 2}

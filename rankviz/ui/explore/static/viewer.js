@@ -27,6 +27,7 @@ let stack = [];
 /** @type {Promise<unknown>} */
 let turns = Promise.resolve();
 let axisStepOnOpening = 0;
+let askingDate = false;
 
 /**
  * Moves and marks wait their turn, so that each starts from the photo that the one before it moved on to.
@@ -82,10 +83,15 @@ async function drawSimilar(photo) {
   );
 }
 
-/** @param {Photo} photo */
-async function drawDate(photo) {
-  const date = await ask("date", { file: photo.file });
-  if (shown === photo) $("#viewer-date").textContent = date ?? "";
+/** One question at a time: while a large album is indexed, each answer works out all its dates again. */
+async function drawDate() {
+  if (askingDate) return;
+  askingDate = true;
+  const { file } = shown;
+  const date = await ask("date", { file }).finally(() => (askingDate = false));
+  if (shown.file !== file) return void drawDate();
+  $("#viewer-date").textContent = date ?? "";
+  $("#viewer-date").style.visibility = "";
 }
 
 function drawMarks() {
@@ -212,12 +218,13 @@ function show(photo) {
   if (photo.id !== shown?.id) {
     drawPicture(photo);
     drawZoom(photo);
+    $("#viewer-date").style.visibility = "hidden"; // it keeps its room, so the caption stays still
     shownSince = performance.now();
   }
   shown = photo;
   cursor = photo.position ?? cursor;
   if (photo.position !== null) prepare(photo.position + 1);
-  drawDate(photo);
+  drawDate();
   drawFaces(photo);
   drawReasons(photo);
   if (!photo.gone) drawSimilar(photo);
