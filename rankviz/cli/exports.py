@@ -118,6 +118,8 @@ class Exports:
         return left_out + (self._sidecars(selection, cuts) if self.xmp else 0)
 
     def _sidecars(self, selection: Selection, cuts: tuple[float, ...]) -> int:
+        from rankviz.export.sidecars import steps_left
+
         changes = selection.plan_sidecars(cuts, self.replace_ratings)
         for change in changes:
             if change.action != "same":
@@ -126,6 +128,8 @@ class Exports:
         say(f"Stars go by place among the {len(selection.ranking):,} ranked photos.")
         counts = Counter(change.action for change in changes)
         say(f"Sidecars: {', '.join(f'{count:,} {_ACTIONS[action]}' for action, count in counts.items())}.")
+        for note in steps_left(changes):
+            say(note)
         if not counts["create"] + counts["update"]:
             return counts["unreadable"] if self.yes else 0
         if self.yes or (sys.stdin.isatty() and typer.confirm("Write them?", err=True)):

@@ -19,7 +19,7 @@ from rankviz.export.sidecars import Ratings, SidecarFinder, reason_of, seed_pack
 from rankviz.export.xmp_edit import with_our_rating
 from rankviz.jobs import Progress
 from rankviz.photos.destination import opened
-from rankviz.photos.files import stem_of
+from rankviz.photos.files import stem_of, suffix_of
 from rankviz.photos.xmp import UnreadableXmp
 from rankviz.reading import plain_file
 
@@ -100,8 +100,12 @@ def _copy_all(
                 ratings = Ratings.of(replace(shot, raw=shot.raw if shot.raw in copies else None), finder)
                 rating, embedded = ratings.next(shot, shot.stars, replace_ratings), ratings.embedded
             for file, copy in copies.items():
-                lacks_stars = rating is not None and rating.stars != embedded[file].stars
-                if rating and lacks_stars and (rated := with_embedded_rating(copy.data, rating)):
+                lacks_stars = rating is not None and not embedded[file].holds(rating)
+                if (
+                    rating
+                    and lacks_stars
+                    and (rated := with_embedded_rating(copy.data, rating, suffix_of(file)))
+                ):
                     copies[file], lacks_stars = _Copy(copy.name, rated, copy.modified_ns), False
                 sidecars += _sidecars(file, copy, rating, lacks_stars, finder)
             for sidecar in finder.of(shot):

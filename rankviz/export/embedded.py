@@ -1,4 +1,4 @@
-"""Put a rating into a JPEG, PNG or WebP file's XMP, without touching its pixels or other metadata."""
+"""Put a rating into a JPEG, PNG, WebP, TIFF or DNG file's XMP, and leave its pixels and other metadata."""
 
 import struct
 import zlib
@@ -12,15 +12,18 @@ from rankviz.photos.xmp import UnreadableXmp
 
 _LONGEST_SEGMENT, _MPF, _MPF_PICTURES = 65_535, b"MPF\0", 0xB002
 _WEBP_HAS_XMP, _WEBP_HAS_ALPHA = 0x04, 0x10
+_TIFF_ORDERS, _TIFF_XMP, _TIFF_BYTES = {b"II*\0": "<", b"MM\0*": ">"}, 700, (1, 2, 7)
 
 
-def with_embedded_rating(data: bytes, rating: Rating) -> bytes | None:
+def with_embedded_rating(data: bytes, rating: Rating, suffix: str = "") -> bytes | None:
     """None for other kinds of file, and where the XMP is damaged or has no room."""
     try:
         if data.startswith(containers.JPEG_START):
             return _in_jpeg(data, rating)
         if data.startswith(containers.PNG_START):
             return _in_png(data, rating)
+        if suffix in ("dng", "tif", "tiff") and data[:4] in _TIFF_ORDERS:  # other RAW files only look alike
+            return _in_tiff(data, rating)
         return _in_webp(data, rating) if data[8:12] == b"WEBP" else None
     except (UnreadableXmp, struct.error, zlib.error, StopIteration):
         return None
@@ -71,6 +74,30 @@ def _grown_index(index: bytes, growth: int, moves_others: bool) -> bytes:
             offset += growth
         struct.pack_into(layout, grown, place, size, offset)
     return bytes(grown)
+
+
+def _in_tiff(data: bytes, rating: Rating) -> bytes | None:
+    """The packet and a new first directory are appended, so nothing that an offset points to moves."""
+    order = _TIFF_ORDERS[data[:4]]
+    (first,) = struct.unpack_from(order + "I", data, 4)
+    (count,) = struct.unpack_from(order + "H", data, first)
+    layout = struct.Struct(order + "HHII")  # tag, type, count, and the value or its offset
+    entries = [layout.unpack_from(data, first + 2 + 12 * number) for number in range(count)]
+    (following,) = struct.unpack_from("4s", data, first + 2 + 12 * count)
+    packet = b""
+    for tag, kind, size, place in entries:
+        if tag == _TIFF_XMP:
+            if kind not in _TIFF_BYTES or place + size > len(data):
+                return None
+            packet = data[place : place + size]
+    packet = with_our_rating(packet, rating)
+    start = len(data) + len(data) % 2
+    end = start + len(packet) + len(packet) % 2
+    entries = [entry for entry in entries if entry[0] != _TIFF_XMP] + [(_TIFF_XMP, 1, len(packet), start)]
+    head = data[:4] + struct.pack(order + "I", end)
+    directory = struct.pack(order + "H", len(entries)) + b"".join(layout.pack(*e) for e in sorted(entries))
+    padded = (bytes(len(data) % 2), packet, bytes(len(packet) % 2))
+    return b"".join((head, memoryview(data)[8:], *padded, directory, following))
 
 
 def _in_png(data: bytes, rating: Rating) -> bytes:

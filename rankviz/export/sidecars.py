@@ -10,7 +10,8 @@ from typing import Literal
 
 import xxhash
 
-from rankviz.export.ratings import Found, Rating, decide, in_force, in_photo, in_sidecar
+from rankviz.errors import counted
+from rankviz.export.ratings import Found, Rating, decide, imports_got_a_star, in_force, in_photo, in_sidecar
 from rankviz.export.shot import Outcome, Shot
 from rankviz.export.xmp_edit import with_our_rating, with_rating
 from rankviz.jobs import Progress
@@ -19,6 +20,20 @@ from rankviz.photos.files import PHOTO_SUFFIXES, RAW_SUFFIXES, SidecarIndex, ste
 from rankviz.photos.xmp import UnreadableXmp, read_packet
 
 Action = Literal["create", "update", "keep", "same", "unreadable"]
+
+_IMPORT_STAR = "The one star that darktable gives on import counts as no rating ({})."
+_DARKTABLES_STEP = (
+    "darktable overwrites the new stars unless it reads them first. In its preferences, under storage, turn "
+    "on “look for updated XMP files on startup”. Then restart it, select all and choose “keep the XMP edit”."
+)
+_BACK_AT_ONE = (
+    "Back at one star since the last export: {}. If that was darktable and not you, export those again and "
+    "replace their ratings."
+)
+_LIGHTROOMS_STEP = (
+    "Lightroom ignores a sidecar beside a DNG or a file that is not RAW ({}). For Lightroom, export copies "
+    "with stars: JPEG, DNG, TIFF and PNG copies hold them inside."
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +47,15 @@ class Change:
     digest: str = field(default="", repr=False)  # of the sidecar as the plan saw it
     seed: str | None = field(default=None, repr=False)  # the NAME.xmp that a new sidecar starts from
     users: int = field(default=0, repr=False)  # the user's own rating, recorded beside ours
+    mark: int = field(default=0, repr=False)  # written as Lightroom's flag
+    in_darktable: bool = field(default=False, repr=False)  # darktable has imported the photo
+    over_import_star: bool = field(default=False, repr=False)
+    back_at_one_star: bool = field(default=False, repr=False)
+    misses_lightroom: bool = field(default=False, repr=False)  # it reads no sidecar of this photo
+
+    @property
+    def writes(self) -> bool:
+        return self.action in ("create", "update")
 
 
 class SidecarFinder:
@@ -39,6 +63,13 @@ class SidecarFinder:
 
     def __init__(self) -> None:
         self._folders: dict[str, tuple[SidecarIndex, Counter[str]]] = {}
+        self._starred_on_import: dict[str, bool] = {}
+
+    def starred_on_import(self, folder: str) -> bool:
+        if folder not in self._starred_on_import:
+            files = (os.path.join(folder, name) for name in os.listdir(folder) if suffix_of(name) == "xmp")
+            self._starred_on_import[folder] = imports_got_a_star(map(in_sidecar, files))
+        return self._starred_on_import[folder]
 
     def _listed(self, folder: str) -> tuple[SidecarIndex, Counter[str]]:
         if folder not in self._folders:
@@ -72,15 +103,27 @@ class Ratings:
     embedded: dict[str, Found]
     sidecars: dict[str, Found]
     shared: list[Found]  # a NAME.xmp that may be another photo's
+    import_stars: set[str]  # the sidecars whose one star is darktable's, and which count as unrated
 
     @classmethod
     def of(cls, shot: Shot, finder: SidecarFinder) -> "Ratings":
         own = {finder.named(base) for file in shot.originals for base in finder.bases(file)}
-        return cls(
-            {file: in_photo(file) for file in shot.originals},
-            {file: in_sidecar(file) for file in finder.of(shot) if file in own},
-            [in_sidecar(file) for file in finder.of(shot) if file not in own],
-        )
+        embedded = {file: in_photo(file) for file in shot.originals}
+        sidecars = {file: in_sidecar(file) for file in finder.of(shot) if file in own}
+        import_stars = set()
+        for file in shot.originals:
+            sidecar = finder.named(file)
+            # darktable gives no star of its own to a file that comes with a rating.
+            if (
+                sidecar
+                and sidecars[sidecar].may_be_import_star
+                and not embedded[file].stars
+                and finder.starred_on_import(os.path.dirname(file))
+            ):
+                import_stars.add(sidecar)
+                sidecars[sidecar] = replace(sidecars[sidecar], stars=0, users=0)
+        shared = [in_sidecar(file) for file in finder.of(shot) if file not in own]
+        return cls(embedded, sidecars, shared, import_stars)
 
     @property
     def _ranked(self) -> tuple[list[Found], list[Found]]:
@@ -97,6 +140,29 @@ class Ratings:
 def sidecar_bases(file: str) -> tuple[str, ...]:
     """darktable reads NAME.EXT.xmp. Lightroom reads NAME.xmp, and only beside a RAW file."""
     return (file, stem_of(file)) if suffix_of(file) in RAW_SUFFIXES else (file,)
+
+
+def _lightroom_reads_sidecar(file: str) -> bool:
+    """It keeps the metadata of a DNG, as of a JPEG, inside the file."""
+    return suffix_of(file) in RAW_SUFFIXES and suffix_of(file) != "dng"
+
+
+def steps_left(changes: Sequence[Change]) -> list[str]:
+    """What the user must know or do for these changes to show in darktable or Lightroom."""
+    written = [change for change in changes if change.writes]
+    concerned = {
+        _IMPORT_STAR: [change for change in written if change.over_import_star],
+        _DARKTABLES_STEP: [change for change in written if change.in_darktable],
+        _BACK_AT_ONE: [change for change in changes if change.action == "keep" and change.back_at_one_star],
+        _LIGHTROOMS_STEP: [
+            change for change in written if change.misses_lightroom and not change.in_darktable
+        ],
+    }
+    return [
+        note.format(counted(len({change.path for change in some}), "photo"))
+        for note, some in concerned.items()
+        if some
+    ]
 
 
 def seed_packet(file: str | None) -> bytes:
@@ -139,11 +205,22 @@ def _plan(shot: Shot, stars: int, finder: SidecarFinder, replace_ratings: bool) 
     def plan(file: str, base: str) -> Change:
         found = finder.named(base)
         change = Change(
-            shot.path, found or base + ".xmp", ratings.now, rating.stars, "create", users=rating.users
+            shot.path,
+            found or base + ".xmp",
+            ratings.now,
+            rating.stars,
+            "create",
+            users=rating.users,
+            mark=rating.mark,
+            in_darktable=any(sidecar.by_darktable for sidecar in ratings.sidecars.values()),
+            over_import_star=found in ratings.import_stars,
+            back_at_one_star=bool(found and ratings.sidecars[found].is_back_at_one_star),
+            misses_lightroom=not any(map(_lightroom_reads_sidecar, shot.originals)),
         )
         unchanged: Action = "same" if rating.stars == stars else "keep"
         if not found:
             is_needed = rating.stars != ratings.now or (rating.stars == stars != ratings.embedded[file].stars)
+            is_needed |= bool(rating.mark) and base != file  # Lightroom's sidecar, for the flag
             return (
                 replace(change, seed=finder.named(stem_of(file)))
                 if is_needed
@@ -154,9 +231,9 @@ def _plan(shot: Shot, stars: int, finder: SidecarFinder, replace_ratings: bool) 
         except (OSError, UnreadableXmp) as error:
             return replace(change, action="unreadable", after=ratings.now, reason=reason_of(error))
         own = ratings.sidecars[found]
-        if own.stars == rating.stars:
+        if own.holds(rating):
             return replace(change, action=unchanged, before=own.stars)
-        if own.stars and not own.is_ours and not overrules:
+        if own.stars not in (0, rating.stars) and not own.is_ours and not overrules:
             return replace(change, action="keep", before=own.stars, after=own.stars)
         return replace(change, action="update", before=own.stars or None, digest=_digest(packet))
 
@@ -171,9 +248,9 @@ def write_sidecars(changes: Sequence[Change], progress: Progress) -> Outcome:
         path = posixpath.join(posixpath.dirname(change.path), os.path.basename(change.sidecar))
         if change.action == "unreadable":
             outcome.problems[path] = change.reason
-        elif change.action in ("create", "update") and change.after is not None:
+        elif change.writes and change.after is not None:
             try:
-                _write(change, Rating(change.after, change.users))
+                _write(change, Rating(change.after, change.users, change.mark))
                 outcome.written += 1
             except (OSError, UnreadableXmp) as error:
                 outcome.problems[path] = reason_of(error)

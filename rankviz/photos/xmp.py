@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from xml.etree import ElementTree
@@ -14,6 +14,8 @@ from rankviz.reading import plain_file
 
 RDF, XMP = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://ns.adobe.com/xap/1.0/"
 OURS = "urn:rankviz:xmp/1.0/"
+MEDIA, _DARKTABLE = "http://ns.adobe.com/xmp/1.0/DynamicMedia/", "http://darktable.sf.net/"
+_FLAGS = {"-1": -1, "0": 0, "1": 1, "false": -1, "true": 1}
 _MICROSOFT = "http://ns.microsoft.com/photo/1.0"
 _REGIONS = "{http://www.metadataworkinggroup.com/schemas/regions/}"
 _AREA, _DIMENSIONS = "{http://ns.adobe.com/xmp/sType/Area#}", f"{{{XMP}sType/Dimensions#}}"
@@ -41,8 +43,18 @@ class UnreadableXmp(RankvizError):
 
 
 @dataclass(frozen=True)
+class Flag:
+    """Lightroom's: 1 is a pick, -1 a reject. It keeps a reject's stars in `xmp:Rating`."""
+
+    shown: int = 0
+    is_ours: bool = False  # it stands for a mark
+    users: int = 0  # the same, or the one that ours covers
+    rejects_stars: int = 0  # those of a photo that the user rejected
+
+
+@dataclass(frozen=True)
 class Properties:
-    rating: int | None = None  # 0 is a rating that was taken away
+    rating: int | None = None  # 0 is a rating that was taken away; a reject's flag makes it -1
     dates: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
@@ -50,6 +62,9 @@ class Properties:
     users_rating: int | None = None  # and the user's own at that time
     regions: tuple[tuple[str, Box], ...] = ()  # named faces, in the pixels as they are stored
     orientation: int | None = None
+    flag: Flag = Flag()
+    by_darktable: bool = False
+    darktables_rating: int | None = None  # what darktable had here before rankviz first wrote
 
 
 def read_packet(file: str) -> bytes:
@@ -112,7 +127,27 @@ def read_properties(packet: bytes) -> Properties:
     regions = tuple((name, box) for name, box in faces if box)
     turns = own("{http://ns.adobe.com/tiff/1.0/}Orientation")
     orientation = next((int(turn) for turn in turns if re.fullmatch("[1-8]", turn)), None)
-    return Properties(rating, dates, tuple(keywords), tuple(people), ours, users, regions, orientation)
+    flag = _flag(own, rating or 0, ours)
+    by_darktable = bool(own(f"{{{_DARKTABLE}}}xmp_version"))
+    darktables = rating if by_darktable and ours is None else _rating(own(f"{{{OURS}}}DarktableRating"), [])
+    return Properties(
+        -1 if flag.shown < 0 else rating,
+        dates, tuple(keywords), tuple(people), ours, users, regions, orientation,
+        flag=flag, by_darktable=by_darktable, darktables_rating=darktables,
+    )  # fmt: skip
+
+
+def _flag(own: Callable[[str], list[str]], stars: int, our_rating: int | None) -> Flag:
+    said = (value.strip().lower() for name in ("pick", "good") for value in own(f"{{{MEDIA}}}{name}"))
+    shown = next((_FLAGS[value] for value in said if value in _FLAGS), 0)
+    written, users, rejects_stars = (
+        _rating(own(f"{{{OURS}}}{name}"), []) or 0 for name in ("WrittenPick", "UserPick", "RejectsStars")
+    )
+    if shown < 0 and our_rating == -1 and 0 < stars != rejects_stars:
+        return Flag()  # our reject was given stars in a program that knows no flags
+    if shown and shown == written:
+        return Flag(shown, True, users, rejects_stars)
+    return Flag(shown, False, shown, max(stars, 0) if shown < 0 else 0)
 
 
 def stars_of_percent(percent: float) -> int:

@@ -178,7 +178,10 @@ def plan_sidecars(session: Session, part: Part, stars: Cuts, replace_ratings: bo
     selection = _to_export(session, part, stars)
 
     def work(export: Export, progress: Progress) -> None:
+        from rankviz.export.sidecars import steps_left
+
         export.plan = selection.plan_sidecars(stars, replace_ratings, progress)
+        export.notes = [*export.notes, *steps_left(export.plan)]
 
     session.exports.start("plan", selection.for_sidecars().notes(), work)
 

@@ -14,7 +14,7 @@ const ABOUT = {
   copies: "Numbered copies of the originals, in a new or empty folder.",
   contact_sheet: "Pages of numbered thumbnails.",
   film: "In the order of the grid, with the best photo of each step. Faces keep their eyes in one place.",
-  sidecars: "Star ratings in .xmp files beside the originals, for darktable and, with RAW files, Lightroom. You see the changes first.",
+  sidecars: "Star ratings in .xmp files beside the originals, for darktable and, with RAW files other than DNG, Lightroom. You see the changes first.",
 };
 /** @type {Record<string, string>} */
 const ACTIONS = { create: "new", update: "changed", keep: "left as rated", same: "already right", unreadable: "unreadable" };
@@ -147,7 +147,7 @@ function summary({ kind, running, finished, error, status, written, plan, proble
 /** @param {Export} current */
 function details({ plan, problems, problem_count }) {
   const rows = plan?.changes.map(({ name, before, after, action, reason }) =>
-    [name, reason || (action === "keep" ? `stays ${stars(before)}` : `${stars(before)} → ${stars(after)}`)]) ?? problems;
+    [name, reason || (action === "keep" ? `stays ${stars(before)}` : before === after ? `${stars(after)}, flag updated` : `${stars(before)} → ${stars(after)}`)]) ?? problems;
   const all = plan ? Object.entries(plan.counts).reduce((sum, [action, count]) => sum + (action === "same" ? 0 : count), 0) : problem_count;
   return [
     ...rows.map(([name, text]) => el("div", {}, el("b", {}, name), el("span", { className: "muted" }, text))),
@@ -164,7 +164,7 @@ function drawExport({ export: current }) {
     const { running, status, plan, token, download, notes } = current;
     if (running) unseen = token;
     else if ($("#export-dialog").open) unseen = undefined;
-    $("#export-notes").textContent = notes.join(" ");
+    $("#export-notes").replaceChildren(...notes.map((note) => el("p", {}, note)));
     const toWrite = (plan?.counts.create ?? 0) + (plan?.counts.update ?? 0);
     $("#export-status").textContent = summary(current);
     $("#export-status").classList.toggle("failed", Boolean(current.error));
