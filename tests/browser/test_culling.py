@@ -74,6 +74,7 @@ def test_export_a_selection_then_sidecars_then_forget_the_album(screen, shoot):
     assert not list(shoot.rglob("*.xmp"))
     page.click("#export-write")
     expect(page.locator("#export-status")).to_have_text("Wrote 3 sidecars.")
+    expect(page.locator("#export-notes")).to_contain_text("For Lightroom, export copies")
     assert len(list(shoot.glob("burst/*.xmp"))) == 3
     page.keyboard.press("Escape")
 

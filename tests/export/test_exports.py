@@ -41,8 +41,8 @@ def test_copies_of_every_kind_carry_their_stars(tmp_path):
         assert copy.stat().st_mtime_ns == file.stat().st_mtime_ns
     read = {tags["FileName"]: tags for tags in exiftool("-j", out)}
     unrated = {name for name, tags in read.items() if tags.get("Rating") != 4}
-    assert unrated == {"004 heic.heic", "005 tif.tif", "006 dng.dng"}
-    assert {name + ".xmp" for name in unrated} | {"006 dng.xmp"} == {n for n in read if n.endswith(".xmp")}
+    assert unrated == {"004 heic.heic"}
+    assert {name + ".xmp" for name in unrated} == {n for n in read if n.endswith(".xmp")}
     assert not [tags for tags in read.values() if "Warning" in tags]
     for name in ("001 jpg.jpg", "002 png.png", "003 webp.webp"):
         assert (read[name]["Subject"], read[name]["DateTimeOriginal"]) == ("sea", "2020:01:02 00:00:00")

@@ -8,7 +8,7 @@ from rankviz.store.index import METADATA, Output
 
 class MetadataReader(Extractor):
     name = METADATA
-    version = 3
+    version = 4
 
     def extract(self, photo: Photo) -> Output:
         from rankviz.photos.decode import sides_of
