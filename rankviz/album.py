@@ -103,8 +103,19 @@ class Album:
 
     @property
     def skipped(self) -> dict[str, str]:
-        """Files that could not be read, each with the reason."""
+        """Pictures and videos that are not ranked, each with the reason."""
         return dict(self.catalog.skipped)
+
+    def fetch(self, progress: Progress | None = None) -> None:
+        """Downloads and indexes the photos that OneDrive, iCloud or Dropbox keeps only in the cloud.
+
+        Args:
+            progress: Reports the work, and can cancel it.
+
+        >>> album.fetch()
+        """
+        self.source.fetch(progress := progress or Progress())
+        self.index(progress, scan=False)
 
     def index(self, progress: Progress | None = None, view: View = "photo", scan: bool = True) -> None:
         """Embeds the photos that are new, and completes an older index. It can be stopped, and resumes.

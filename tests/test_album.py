@@ -145,8 +145,7 @@ def test_clutter_is_left_out_and_stops_nothing(greys, colours):
     os.mkfifo(greys / "pipe.jpg")
     album = Album.open(greys, encoder=colours)
     assert len(album) == len(album.unranked()) == len(LEVELS) + 1
-    assert set(album.skipped) == {"dangling.jpg", "self.jpg", "pipe.jpg"}
-    assert album.catalog.listing.videos == 1
+    assert set(album.skipped) == {"dangling.jpg", "self.jpg", "pipe.jpg", "film.MOV"}
 
 
 def test_more_like_this(album):

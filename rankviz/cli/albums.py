@@ -1,5 +1,6 @@
 """Commands that index and rank an album."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from rankviz.album import Album
 
 app = typer.Typer()
+_NAMED_FOR_EACH_REASON = 20
 
 
 @app.command()
@@ -21,6 +23,10 @@ def index(
     exact: Exact = False,
     ray: Ray = None,
     faces: Annotated[bool, typer.Option("--faces", help="Find and embed the faces too.")] = False,
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="Download the photos that are only in the cloud.")
+    ] = False,
+    list_skipped: Annotated[bool, typer.Option("--list-skipped", help="Name every skipped file.")] = False,
 ) -> None:
     """Embed the photos that are new. Stop it at any time; it resumes."""
     from rankviz.album import Album
@@ -28,13 +34,13 @@ def index(
 
     with progress_on_stderr() as progress:
         album = Album.open(folder, encoder=encoder, exact=exact, ray=ray, index=False)
-        album.source.scan(progress)
+        (album.source.fetch if fetch else album.source.scan)(progress)
         if not ray and (album.source.missing() or (faces and album.source.missing("faces"))):
             say(f"Models run on {device_in_use().name}.")
         album.index(progress, scan=False)
         if faces:
             album.index(progress, "faces", scan=False)
-    report_skipped(album)
+    report_skipped(album, None if list_skipped else _NAMED_FOR_EACH_REASON)
     say(f"{len(album):,} photos are indexed.")
 
 
@@ -74,10 +80,14 @@ def prepare(
     say(f"{verdict.variant} {outcome}: {verdict.speed_up:.1f}x float32's speed, cosine {verdict.cosine:.4f}.")
 
 
-def report_skipped(album: "Album") -> None:
-    for path, reason in sorted(album.skipped.items()):
-        say(f"Skipped {path}: {reason}")
-    if videos := album.catalog.listing.videos:
-        say(f"Skipped {videos:,} video{'s' * (videos > 1)}.")
+def report_skipped(album: "Album", most: int | None = _NAMED_FOR_EACH_REASON) -> None:
+    for reason, paths in album.catalog.skipped_by_reason.items():
+        for path in (named := paths[:most]):
+            say(f"Skipped {path}: {reason}")
+        if more := len(paths) - len(named):
+            say(f"Skipped {more:,} more like these. `rankviz index --list-skipped` names them all.")
+    if absent := album.catalog.listing.absent:
+        megabytes = math.ceil(sum(absent.values()) / 1e6)
+        say(f"`rankviz index --fetch` downloads what is only in the cloud ({megabytes:,} MB).")
     if not len(album):
         raise RankvizError(f"None of the files in {album.folder} could be read as a photo.")

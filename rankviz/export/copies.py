@@ -18,7 +18,7 @@ from rankviz.export.shot import Outcome, Shot
 from rankviz.export.sidecars import Ratings, SidecarFinder, reason_of, seed_packet, sidecar_bases
 from rankviz.export.xmp_edit import with_our_rating
 from rankviz.jobs import Progress
-from rankviz.photos.destination import opened
+from rankviz.photos.destination import opened, refuse_library
 from rankviz.photos.files import stem_of, suffix_of
 from rankviz.photos.xmp import UnreadableXmp
 from rankviz.reading import plain_file
@@ -40,7 +40,7 @@ def write_copies(
     shots: Sequence[Shot], folder: str | os.PathLike[str], progress: Progress, replace_ratings: bool = False
 ) -> Outcome:
     """An unreadable original is a problem; a full disk raises."""
-    target = Path(folder)
+    refuse_library(target := Path(folder))
     if target.exists() and (not target.is_dir() or set(os.listdir(target)) - _LEFT_BY_FILE_MANAGERS):
         raise RankvizError(f"{printable(str(target))} is already in use. Choose a new or empty folder.")
     target.mkdir(parents=True, exist_ok=True)

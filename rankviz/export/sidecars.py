@@ -17,6 +17,7 @@ from rankviz.export.xmp_edit import with_our_rating, with_rating
 from rankviz.jobs import Progress
 from rankviz.photos.destination import opened
 from rankviz.photos.files import PHOTO_SUFFIXES, RAW_SUFFIXES, SidecarIndex, stem_of, suffix_of
+from rankviz.photos.libraries import library_of
 from rankviz.photos.xmp import UnreadableXmp, read_packet
 
 Action = Literal["create", "update", "keep", "same", "unreadable"]
@@ -189,6 +190,8 @@ def plan_sidecars(
     for shot in shots:
         if shot.stars is not None:
             try:
+                if library := library_of(os.path.dirname(shot.file)):
+                    raise PermissionError(f"only its own program may write inside {library}; export copies")
                 planned = _plan(shot, shot.stars, finder, replace_ratings)
             except OSError as error:
                 planned = [Change(shot.path, shot.file + ".xmp", None, None, "unreadable", reason_of(error))]

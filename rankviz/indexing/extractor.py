@@ -106,7 +106,8 @@ def decoder_key() -> Key:
     """What a file that cannot be decoded has failed in."""
     from importlib.metadata import version
 
-    return Key("decoder", " ".join([__version__, *map(version, ("pillow", "pillow-heif", "rawpy"))]))
+    libraries = ("pillow", "pillow-heif", "rawpy", "imagecodecs", "psd-tools")
+    return Key("decoder", " ".join([__version__, *map(version, libraries)]))
 
 
 def failure_of(error: Exception, extractor: Extractor | None = None) -> Failure:

@@ -14,6 +14,7 @@ from rankviz.errors import RankvizError
 from rankviz.indexing.extractor import Extractor, Task, decoder_key, failure_of, run_extractors
 from rankviz.indexing.vectors import Vectors, VectorTable
 from rankviz.jobs import Progress, map_on_threads
+from rankviz.photos.cloud import NOT_HERE
 from rankviz.photos.files import Listing, is_in_reach
 from rankviz.store.catalog import Catalog, content_of, file_key
 from rankviz.store.index import Indexed, Key, Manifest, Store
@@ -57,6 +58,8 @@ class Indexer:
                     self._contents[photo] = row[1]
                     if row[2]:
                         self._failures[photo] = row[2]
+        if absent := self.listing.absent:
+            self._failures |= {at: NOT_HERE for at, path in enumerate(self.listing.paths) if path in absent}
         for photo in self._failures:
             self._contents[photo] = None
 

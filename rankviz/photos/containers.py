@@ -13,6 +13,8 @@ from rankviz.photos.tiff import MAX_BLOCK, Directory, Sliceable
 
 JPEG_START, PNG_START = b"\xff\xd8", b"\x89PNG\r\n\x1a\n"
 JPEG_EXIF, JPEG_XMP = b"Exif\0\0", b"http://ns.adobe.com/xap/1.0/\0"
+PSD_START, JXL_STREAM, JXL_CONTAINER = b"8BPS", b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n"
+_IPTC_RESOURCE, _EXIF_RESOURCE, _XMP_RESOURCE = 1028, 1058, 1060
 PNG_XMP = b"XML:com.adobe.xmp\0"
 APP0, APP1, APP2, _APP13 = 0xE0, 0xE1, 0xE2, 0xED
 _TIFF_XMP, _TIFF_IPTC, _TIFF_PHOTOSHOP = 700, 0x83BB, 0x8649
@@ -56,6 +58,13 @@ def find_blocks(data: Sliceable) -> Blocks:
             _from_webp(data, blocks)
         elif head[4:8] == b"ftyp":
             _from_boxes(data, blocks)
+        elif head.startswith(JXL_CONTAINER):
+            _from_jxl(data, blocks)
+        elif head.startswith(PSD_START):
+            start, end = psd_resources(data)
+            found = data[start : min(end, start + MAX_BLOCK)]
+            blocks.exif, blocks.xmp = resource(found, _EXIF_RESOURCE), resource(found, _XMP_RESOURCE)
+            blocks.iptc = _iptc_resource(found)
         elif head.startswith(b"FUJIFILM"):
             start, size = struct.unpack(">II", data[84:92])
             _from_jpeg(data[start : start + min(size, 1 << 18)], blocks)
@@ -118,7 +127,18 @@ def _from_jpeg(data: Sliceable, blocks: Blocks) -> None:
 
 
 def _iptc_resource(resources: bytes) -> bytes:
-    rest = resources.partition(b"8BIM\x04\x04")[2]
+    return resource(resources, _IPTC_RESOURCE)
+
+
+def psd_resources(data: Sliceable) -> tuple[int, int]:
+    """Where they start and end: after the header and the palette."""
+    start = 34 + int.from_bytes(data[26:30])
+    return start, start + int.from_bytes(data[start - 4 : start])
+
+
+def resource(resources: bytes, number: int) -> bytes:
+    """One of Photoshop's, which JPEG and TIFF files hold too."""
+    rest = resources.partition(b"8BIM" + number.to_bytes(2))[2]
     size_at = (rest[0] + 2) // 2 * 2 if rest else 0  # after a name padded to an even length
     return rest[size_at + 4 : size_at + 4 + int.from_bytes(rest[size_at : size_at + 4])]
 
@@ -148,20 +168,39 @@ def _from_webp(data: Sliceable, blocks: Blocks) -> None:
             blocks.xmp = blocks.xmp or data[start:end]
 
 
+def boxes(data: Sliceable) -> Parts:
+    return _boxes(data, 0, len(data))
+
+
 def _boxes(data: Sliceable, place: int, last: int) -> Parts:
     while place + 8 <= last:
         size, kind = struct.unpack(">I4s", data[place : place + 8])
         start = place + (16 if size == 1 else 8)
-        end = place + (int.from_bytes(data[place + 8 : start]) if size == 1 else size)
+        end = place + (int.from_bytes(data[place + 8 : start]) if size == 1 else size or last - place)
         if end < start:
             return
         yield kind, start, min(end, last)
         place = end
 
 
+def _from_jxl(data: Sliceable, blocks: Blocks) -> None:
+    for kind, start, end in boxes(data):
+        if kind in (b"Exif", b"xml ", b"brob") and end - start <= MAX_BLOCK:
+            block = data[start:end]
+            if kind == b"brob":
+                import imagecodecs
+
+                with suppress(imagecodecs.BrotliError):
+                    kind, block = block[:4], bytes(imagecodecs.brotli_decode(block[4:], out=MAX_BLOCK))
+            if kind == b"Exif":
+                blocks.exif = blocks.exif or block[4 + int.from_bytes(block[:4]) :].removeprefix(JPEG_EXIF)
+            elif kind == b"xml ":
+                blocks.xmp = blocks.xmp or block
+
+
 def _from_boxes(data: Sliceable, blocks: Blocks) -> None:
     """HEIC, AVIF and CR3."""
-    for kind, start, end in _boxes(data, 0, len(data)):
+    for kind, start, end in boxes(data):
         if kind == b"meta":
             _from_items(data, data[start + 4 : end], blocks)
         elif kind == b"uuid" and data[start : start + 16] == _CANON_XMP:
@@ -174,15 +213,15 @@ def _from_boxes(data: Sliceable, blocks: Blocks) -> None:
 
 
 def _from_items(data: Sliceable, meta: bytes, blocks: Blocks) -> None:
-    boxes = {kind: meta[start:end] for kind, start, end in _boxes(meta, 0, len(meta))}
-    listed, kinds = boxes.get(b"iinf", b"\0"), {}
+    parts = {kind: meta[start:end] for kind, start, end in boxes(meta)}
+    listed, kinds = parts.get(b"iinf", b"\0"), {}
     for _, start, end in _boxes(listed, 8 if listed[0] else 6, len(listed)):
         id_end = start + (8 if listed[start] > 2 else 6)
         if (kind := listed[id_end + 2 : id_end + 6]) == b"Exif" or b"rdf+xml" in listed[start:end]:
             kinds[int.from_bytes(listed[start + 4 : id_end])] = kind
-    for item, is_inline, start, size in _item_places(boxes.get(b"iloc", b"")):
+    for item, is_inline, start, size in _item_places(parts.get(b"iloc", b"")):
         if item in kinds and size <= MAX_BLOCK:
-            block = (boxes.get(b"idat", b"") if is_inline else data)[start : start + size]
+            block = (parts.get(b"idat", b"") if is_inline else data)[start : start + size]
             if kinds.pop(item) == b"Exif":
                 blocks.exif = blocks.exif or block[4 + int.from_bytes(block[:4]) :].removeprefix(JPEG_EXIF)
             elif not blocks.xmp or b"HDRGainMapVersion" in blocks.xmp:  # a gain map has a packet of its own

@@ -2,7 +2,11 @@
 
 import io
 import os
+import re
+import struct
+import warnings
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +15,14 @@ from PIL import Image, ImageFile, UnidentifiedImageError
 
 from rankviz.errors import RankvizError
 from rankviz.photos import raw
+from rankviz.photos.bare import ever_barer
 from rankviz.photos.budget import PixelBudget
+from rankviz.photos.cloud import NOT_HERE, is_placeholder
 from rankviz.photos.colour import eight_bit, profile_of, to_srgb
-from rankviz.photos.containers import JPEG_START, find_blocks
-from rankviz.photos.files import OUR_EXPORT, PHOTO_SUFFIXES, VIDEO_SUFFIXES, suffix_of
-from rankviz.photos.tiff import ORIENTATION, Directory
+from rankviz.photos.containers import JPEG_EXIF, JPEG_START, find_blocks
+from rankviz.photos.files import MEDIA_SUFFIXES, OUR_EXPORT, suffix_of
+from rankviz.photos.other_formats import open_other
+from rankviz.photos.tiff import ORIENTATION, Directory, Sliceable
 from rankviz.reading import ends_of, plain_file
 
 MAX_PIXELS = 300_000_000
@@ -23,6 +30,7 @@ MAX_BYTES = 1_000_000_000
 THUMBNAIL_SIDE = 224
 
 pillow_heif.register_heif_opener()
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")  # on bad tags
 # Pillow's own limit refuses 200 MP phone photos.
 if Image.MAX_IMAGE_PIXELS:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
@@ -39,6 +47,9 @@ _TURN_UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_TURNED_BY_EXIF = ("JPEG", "MPO", "PNG", "WEBP")  # the others' decoders turn the pixels
+_CUT_SHORT = re.compile("truncated|end of file", re.IGNORECASE)
+_DAMAGED = "its picture is damaged, or saved in a way that cannot be read"
 _END_OF_JPEG = b"\xff\xd9"
 _LONGEST_HEADER = 1_000_000
 _MOST_MISSING = 0.1
@@ -57,7 +68,9 @@ class _MostlyMissing(Exception):
 
 
 def read_file(file: str | Path) -> bytes:
-    if os.path.getsize(file) > MAX_BYTES:
+    if is_placeholder(status := os.stat(file)):
+        raise UnreadablePhoto(NOT_HERE)
+    if status.st_size > MAX_BYTES:
         raise UnreadablePhoto(f"larger than the limit of {MAX_BYTES // 10**9} GB")
     data = plain_file(file).read_bytes()
     if _has_our_mark(data):
@@ -74,7 +87,7 @@ def is_photo(file: str | os.PathLike[str]) -> bool:
     ends = b"".join(ends_of(file, _LONGEST_HEADER, 256))
     if not ends or _has_our_mark(ends):
         return False
-    if {suffix_of(os.fspath(file)), suffix_of(os.path.realpath(file))} & (PHOTO_SUFFIXES | VIDEO_SUFFIXES):
+    if {suffix_of(os.fspath(file)), suffix_of(os.path.realpath(file))} & MEDIA_SUFFIXES:
         return True
     try:
         open_header(ends)
@@ -100,21 +113,23 @@ def decode(data: bytes, short_side: int | None = None) -> Image.Image:
     except Image.DecompressionBombError:
         raise UnreadablePhoto(_TOO_MANY_PIXELS) from None
     except Exception as error:  # each codec has its own errors for damaged data
-        reason = "the file is cut short" if "truncated" in str(error).lower() else f"damaged ({error})"
-        raise UnreadablePhoto(reason) from None
+        raise UnreadablePhoto(
+            "the file is cut short" if _CUT_SHORT.search(str(error)) else _DAMAGED
+        ) from None
     image.info = {}  # no location or other metadata follows the pixels into a thumbnail or an export
     return image.transpose(_TURN_UPRIGHT[orientation]) if orientation in _TURN_UPRIGHT else image
 
 
 def open_header(data: bytes) -> ImageFile.ImageFile:
-    return Image.open(io.BytesIO(data), formats=_FORMATS)
+    return open_other(data) or Image.open(io.BytesIO(data), formats=_FORMATS)
 
 
 def sides_of(data: bytes) -> tuple[int, int]:
     """The short one first. Zeros for a RAW file, whose header may describe only a preview."""
     with suppress(Exception):  # what is wrong with it is for `decode` to say
-        if not raw.is_raw(data):
-            return min(size := open_header(data).size), max(size)
+        for readable in () if raw.is_raw(data) else ever_barer(data):
+            with suppress(Exception):
+                return min(size := open_header(readable).size), max(size)
     return 0, 0
 
 
@@ -167,15 +182,34 @@ def _from_preview(data: bytes, short_side: int | None) -> tuple[Image.Image, obj
 
 
 def _from_picture(data: bytes, short_side: int | None) -> tuple[Image.Image, object]:
+    """Bad metadata never costs the pixels."""
+    try:
+        return _mended(data, short_side)
+    except (UnreadablePhoto, MemoryError, Image.DecompressionBombError):
+        raise
+    except Exception:
+        with suppress(struct.error):
+            for bare in islice(ever_barer(data), 1, None):
+                with suppress(Exception):  # the first error is the one to report
+                    return _mended(bare, short_side, find_blocks(data).exif)
+        raise
+
+
+def _mended(data: bytes, short_side: int | None, exif: Sliceable = b"") -> tuple[Image.Image, object]:
     if data.startswith(JPEG_START) and not data.endswith(_END_OF_JPEG):
         # Viewers show a JPEG that lacks its last bytes.
         with suppress(_MostlyMissing):
-            return _load(data + _END_OF_JPEG, short_side, is_mended=True)
-    return _load(data, short_side)
+            return _load(data + _END_OF_JPEG, short_side, exif, is_mended=True)
+    return _load(data, short_side, exif)
 
 
-def _load(data: bytes, short_side: int | None, is_mended: bool = False) -> tuple[Image.Image, object]:
+def _load(
+    data: bytes, short_side: int | None, exif: Sliceable, is_mended: bool = False
+) -> tuple[Image.Image, object]:
+    """`exif` is what was taken out of the file."""
     image = open_header(data)
+    if exif and image.format in _TURNED_BY_EXIF:
+        image.info["exif"] = exif
     if (pixels := image.width * image.height) > MAX_PIXELS:
         raise UnreadablePhoto(_TOO_MANY_PIXELS)
     if short_side:
@@ -203,8 +237,10 @@ def _share_missing(image: Image.Image) -> float:
 
 def _orientation(image: Image.Image) -> object:
     with suppress(Exception):  # damaged EXIF does not make the pixels unreadable
-        return image.getexif().get(ORIENTATION)
-    return None
+        if orientation := image.getexif().get(ORIENTATION):
+            return orientation
+    exif = image.info.get("exif") if image.format in _TURNED_BY_EXIF else None
+    return Directory(exif.removeprefix(JPEG_EXIF)).number(ORIENTATION) if isinstance(exif, bytes) else None
 
 
 def reduced(image: Image.Image, short_side: int | None) -> Image.Image:

@@ -7,13 +7,22 @@ from pathlib import Path
 from typing import IO
 
 from rankviz.errors import RankvizError, printable
+from rankviz.photos.libraries import library_of
 from rankviz.writing import replacing
 
 Destination = str | os.PathLike[str] | IO[bytes]
 
 
+def refuse_library(path: str | os.PathLike[str]) -> None:
+    if library := library_of(path):
+        raise RankvizError(
+            f"Only its own program may write inside {printable(library)}. Choose another folder."
+        )
+
+
 def refuse_photo(file: str | os.PathLike[str]) -> None:
-    """No export takes the place of a photo, whether or not it is in an album."""
+    """No export takes the place of a photo, whether or not it is in an album, or lands in a library."""
+    refuse_library(file)
     if os.path.isfile(file):
         from rankviz.photos.decode import is_photo
 

@@ -11,6 +11,9 @@ from pathlib import Path
 import xxhash
 
 from rankviz.errors import RankvizError
+from rankviz.photos import cloud, libraries
+from rankviz.photos.change_times import change_time, change_times
+from rankviz.reading import ends_of
 
 
 def _suffixes(names: str) -> frozenset[str]:
@@ -21,17 +24,30 @@ RAW_SUFFIXES = _suffixes(
     "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf ori pef raf raw rw2 rwl sr2 srf"
     " srw x3f"
 )
-_DEVELOPED_SUFFIXES = _suffixes("jpg jpeg jpe jfif heic heif hif avif webp png tif tiff gif bmp")
+_DEVELOPED_SUFFIXES = _suffixes("jpg jpeg jpe jfif heic heif hif avif webp png tif tiff gif bmp jxl psd psb")
 PHOTO_SUFFIXES = _DEVELOPED_SUFFIXES | RAW_SUFFIXES
 # What a camera saves beside a RAW file, the preferred one first.
 _PAIRED_SUFFIXES = ("jpg", "jpeg", "jpe", "heic", "heif", "hif")
 OUR_EXPORT = "a picture that rankviz exported"  # written into each, so that none joins the album
-VIDEO_SUFFIXES = _suffixes("mp4 mov m4v avi mkv mts m2ts 3gp mpg mpeg wmv webm")
-# Kept by operating systems, NAS boxes and photo tools; they hold deleted photos or previews.
-_HOUSEKEEPING = _suffixes("@eadir #recycle #snapshot @recycle $recycle.bin recycler __macosx lost+found") | {
-    "system volume information",
-    "@recently-snapshot",
-}
+VIDEO_SUFFIXES = _suffixes(
+    "mp4 mov m4v avi mkv mts m2ts m2t 3gp 3g2 mpg mpeg mpe m2v wmv asf webm flv ogv vob mod tod dv mxf qt"
+    " insv lrv 360 braw r3d crm mp"
+)
+_OTHER_PICTURE_SUFFIXES = _suffixes(
+    "afphoto ai apng ari avifs bay bpg cap cin cpt cs1 cur dcm dcs dds dib djvu dpx drf eip emf eps exr"
+    " fit fits flif fpx gpr hdp hdr heics heifs icns ico iff insp j2c j2k jbig jif jng jp2 jpc jpf jpm jps"
+    " jpx jxr k25 kra lfp mdc mng mpo ora pam pbm pcd pct pcx pdd pfm pgf pgm pic pict pnm ppm psp"
+    " pspimage ptx pxm pxn qoi ras rwz sgi sti svg svgz tga wbmp wdp wmf xbm xcf xpm"
+)
+MEDIA_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES | _OTHER_PICTURE_SUFFIXES
+_MISNAMED = re.compile(
+    r"\.(jpe?g|png|heic|webp|tiff?|gif)([-_:~?! ][^.]*|\.(bak|orig|old|part|crdownload))$", re.I
+)
+_WRONG_ENDING = "its name does not end as a photo's does, such as in .jpg"
+_ABSENT = 0  # the stamp of a file that is only in the cloud
+_PICTURE_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8|II\*\0|MM\0\*|8BPS|RIFF....WEBP|....ftyp|....JXL ", re.S
+)
 
 
 @dataclass
@@ -41,7 +57,7 @@ class Listing:
     paths: list[str] = field(default_factory=list)
     stamps: list[int] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
-    videos: int = 0
+    absent: dict[str, int] = field(default_factory=dict)  # the size of each that is only in the cloud
     companions: dict[str, str] = field(default_factory=dict)  # a listed photo → the RAW file shot with it
     sidecars: dict[str, list[str]] = field(default_factory=dict)  # a listed photo → its .xmp files
     drives: list[str] = field(default_factory=list)  # folders in it that are linked, or on another drive
@@ -61,6 +77,8 @@ class Listing:
                     self.companions.pop(path, None)
                     self.sidecars.pop(path, None)
                 del self.paths[inside], self.stamps[inside]
+                for path in [path for path in self.unreadable if path.startswith(name + "/")]:
+                    del self.unreadable[path]
 
 
 class SidecarIndex:
@@ -87,9 +105,9 @@ def _caseless(path: str) -> str:
     return folder + separator + name.lower()
 
 
-def _stamp(status: os.stat_result) -> int:
+def _stamp(status: os.stat_result, changed: int | None = None) -> int:
     # Some tools rotate a photo and keep its size and modification time; they cannot keep ctime.
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return hash((status.st_size, status.st_mtime_ns, changed or status.st_ctime_ns))
 
 
 def suffix_of(name: str) -> str:
@@ -98,10 +116,6 @@ def suffix_of(name: str) -> str:
 
 def stem_of(path: str) -> str:
     return path.rpartition(".")[0]
-
-
-def is_housekeeping(name: str) -> bool:
-    return name[0] == "." or name.lower() in _HOUSEKEEPING or name.endswith(".lrdata")
 
 
 def pasted_path(typed: str | os.PathLike[str]) -> str:
@@ -147,6 +161,7 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
         is_linked = not folders
         directory, prefix = linked.pop(0) if is_linked else folders.pop()
         try:
+            directory = os.path.realpath(directory) if is_linked else directory  # a library shows in its name
             status = os.stat(directory)
             if status.st_ino and (status.st_dev, status.st_ino) in entered:
                 continue
@@ -156,33 +171,49 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
                 listing.drives.append(prefix)
             with os.scandir(directory) as scan:
                 entries = list(scan)
+            changed = change_times(directory)
         except OSError as error:
             listing.unreadable[prefix or "."] = error.strerror or "cannot be read"
             continue
+        neighbours: set[str] = set()
         for entry in entries:
             name = entry.name
             suffix = suffix_of(name)
             try:
-                if suffix in _DEVELOPED_SUFFIXES and name[0] != "." and entry.is_file():
-                    found[prefix + name] = _stamp(entry.stat())
-                elif is_housekeeping(name):
+                if suffix in PHOTO_SUFFIXES and name[0] != "." and entry.is_file():
+                    stamp = _stamp(status := entry.stat(), changed.get(name))
+                    if cloud.is_placeholder(status):
+                        listing.absent[prefix + name], stamp = status.st_size, _ABSENT
+                    (raws if suffix in RAW_SUFFIXES else found)[prefix + name] = stamp
+                elif suffix == cloud.STUB_SUFFIX and name[0] == ".":
+                    path = prefix + (name := cloud.name_behind(name))
+                    if (suffix := suffix_of(name)) in PHOTO_SUFFIXES and not (folder / path).exists():
+                        listing.absent[path] = cloud.size_behind(entry.path)
+                        (raws if suffix in RAW_SUFFIXES else found)[path] = _ABSENT
+                    elif reason := _why_unread(name):
+                        listing.unreadable[path] = reason
+                elif libraries.is_housekeeping(name):
                     continue
-                elif suffix in RAW_SUFFIXES and entry.is_file():
-                    raws[prefix + name] = _stamp(entry.stat())
                 elif suffix == "xmp" and entry.is_file():
-                    listing.sidecar_stamps[prefix + name] = _stamp(entry.stat())
+                    listing.sidecar_stamps[prefix + name] = _stamp(entry.stat(), changed.get(name))
                 elif suffix == "json" and entry.is_file():
-                    listing.json_stamps[prefix + name] = _stamp(entry.stat())
+                    listing.json_stamps[prefix + name] = _stamp(entry.stat(), changed.get(name))
                 elif entry.is_dir():
-                    if not _leads_above(entry, folder):
+                    neighbours = neighbours or {other.name.lower() for other in entries}
+                    if reason := libraries.why_superseded(name, neighbours):
+                        listing.unreadable[f"{prefix}{name}/"] = reason
+                    elif not (libraries.is_cache(entry.path, neighbours) or _leads_above(entry, folder)):
                         (linked if entry.is_symlink() else folders).append((entry.path, f"{prefix}{name}/"))
                 elif suffix in PHOTO_SUFFIXES:
                     listing.unreadable[prefix + name] = "a link that leads nowhere, or not a file"
-                elif suffix in VIDEO_SUFFIXES:
-                    listing.videos += 1
+                elif reason := _why_unread(name) or _why_nameless(entry):
+                    listing.unreadable[prefix + name] = reason
             except OSError as error:
                 listing.unreadable[prefix + name] = error.strerror or "cannot be read"
         linked.sort()
+        if directory.lower().endswith(".photoslibrary"):
+            for preview in libraries.previews_alone(directory):
+                listing.unreadable[prefix + preview] = libraries.ONLY_A_PREVIEW
     if raws:
         listing.companions = _pair(found, raws)
         paired = set(listing.companions.values())
@@ -197,9 +228,27 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
     return listing
 
 
+def _why_unread(name: str) -> str | None:
+    """For a video, or a picture that is not listed as a photo."""
+    if "." not in name:
+        return None
+    if (suffix := suffix_of(name)) in VIDEO_SUFFIXES:
+        return "a video; only photos are sorted"
+    if suffix in _OTHER_PICTURE_SUFFIXES:
+        return f"{suffix.upper()} pictures are not read. Save it as JPEG or TIFF"
+    return _WRONG_ENDING if _MISNAMED.search(name) else None
+
+
+def _why_nameless(entry: os.DirEntry[str]) -> str | None:
+    """Only a file with no suffix at all is opened to see what it is."""
+    if "." in entry.name or not entry.is_file() or cloud.is_placeholder(entry.stat()):
+        return None
+    return _WRONG_ENDING if _PICTURE_START.match(ends_of(entry.path, 16, 0)[0]) else None
+
+
 def _pair(photos: Iterable[str], raws: Iterable[str]) -> dict[str, str]:
     """Of two RAW files with one stem, the second stays a photo of its own."""
-    waiting = {_caseless(stem_of(raw)): raw for raw in sorted(raws, reverse=True)}
+    waiting = {_caseless(stem_of(libraries.as_paired(raw))): raw for raw in sorted(raws, reverse=True)}
     partners = [path for path in photos if suffix_of(path) in _PAIRED_SUFFIXES]
     partners.sort(key=lambda path: (_PAIRED_SUFFIXES.index(suffix_of(path)), path))
     return {path: raw for path in partners if (raw := waiting.pop(_caseless(stem_of(path)), None))}
@@ -234,5 +283,5 @@ def list_files(files: Iterable[str]) -> Listing:
             listing.unreadable[file] = error.strerror or "cannot be read"
         else:
             listing.paths.append(file)
-            listing.stamps.append(_stamp(status))
+            listing.stamps.append(_stamp(status, change_time(file)))
     return listing

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 
+from rankviz.photos.destination import refuse_library
 from rankviz.reading import ends_of, plain_file
 from rankviz.writing import replacing, write_whole
 
@@ -49,6 +50,7 @@ def write_sample_album(folder: Path) -> Path:
     wanted = {name for name in (*names, "brightness.csv", "sharpness.csv") if not _is_whole(folder / name)}
     if not wanted:
         return folder
+    refuse_library(folder)
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(0)
     labels: dict[str, list[tuple[str, str]]] = {"brightness": [], "sharpness": []}

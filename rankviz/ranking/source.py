@@ -15,10 +15,19 @@ from rankviz.indexing.features import Features
 from rankviz.indexing.indexer import Indexer
 from rankviz.indexing.recipe import Recipe
 from rankviz.jobs import Progress
+from rankviz.photos import cloud
 from rankviz.photos.files import Listing, as_folder, is_in_reach, list_folder
 from rankviz.ranking.snapshot import Derived, Snapshot
 from rankviz.ranking.stacks import stacked
 from rankviz.store.workspace import Workspace
+
+
+def _all_skipped(listing: Listing) -> str:
+    named = [f"{path} ({reason})" for path, reason in sorted(listing.unreadable.items())[:3]]
+    more = len(listing.unreadable) - len(named)
+    return (
+        f" that can be read. Skipped: {', '.join(named)}{f' and {more:,} more' * bool(more)}" if named else ""
+    )
 
 
 class Source:
@@ -87,11 +96,20 @@ class Source:
         if reason := listing.unreadable.get("."):
             raise RankvizError(f"{self.folder} cannot be read: {reason}.")
         if not listing.paths:
-            raise RankvizError(f"There are no photos in {self.folder}. Choose another folder.")
+            raise RankvizError(
+                f"There are no photos in {self.folder}{_all_skipped(listing)}. Choose another folder."
+            )
         if not self._indexer.take_over(listing):
             prefix = os.path.join(self.folder, "")
             self._indexer = Indexer(self.workspace.store, listing, prefix, self.revision + 1)
         self.workspace.remember_album(self.folder)
+
+    def fetch(self, progress: Progress) -> None:
+        """Has the photos that are only in the cloud downloaded, and scans again."""
+        try:
+            cloud.fetch(self.folder, self.list_files(progress).absent, progress)
+        finally:  # those that came before a failure count
+            self.scan(progress)
 
     def follow_moves(self, progress: Progress, leaving_out: Container[str]) -> None:
         """Finds the renamed photos of the last scan again, without indexing any."""

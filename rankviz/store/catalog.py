@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import xxhash
 
+from rankviz.photos.cloud import NOT_HERE
 from rankviz.photos.files import Listing
 from rankviz.store.index import Store
 
@@ -47,7 +48,16 @@ class Catalog:
 
     @functools.cached_property
     def skipped(self) -> dict[str, str]:
-        return self.listing.unreadable | {self.paths[photo]: why for photo, why in self.failures.items()}
+        failed = {self.paths[photo]: why for photo, why in self.failures.items()}
+        return failed | dict.fromkeys(self.listing.absent, NOT_HERE) | self.listing.unreadable
+
+    @functools.cached_property
+    def skipped_by_reason(self) -> dict[str, list[str]]:
+        """The rarest reason first, so that thousands of videos hide no damaged photo."""
+        groups: dict[str, list[str]] = {}
+        for path, reason in sorted(self.skipped.items()):
+            groups.setdefault(reason, []).append(path)
+        return dict(sorted(groups.items(), key=lambda group: len(group[1])))
 
     @functools.cached_property
     def is_read(self) -> bool:

@@ -12,7 +12,8 @@ import msgspec
 import xxhash
 
 from rankviz.errors import RankvizError, printable
-from rankviz.photos.files import PHOTO_SUFFIXES, is_housekeeping, suffix_of
+from rankviz.photos.files import PHOTO_SUFFIXES, suffix_of
+from rankviz.photos.libraries import is_housekeeping
 from rankviz.store.scratch import make_private
 from rankviz.writing import write_whole
 

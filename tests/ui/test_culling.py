@@ -58,7 +58,7 @@ def test_marks_move_nothing_until_they_are_applied(page):
 def test_own_labels_videos_and_the_full_size_photo(page):
     page.do("clear")
     page.do("use_own_labels", kind="dates")
-    assert page.settled()["album"]["videos"] == 1
+    assert page.settled()["album"]["skipped"] == 1
     assert page.levels() == list(range(0, 200, 20))
     assert Image.open(io.BytesIO(page.get(f"full_size/{page.photos()[0]['id']}").content)).size == (48, 32)
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rankviz.errors import RankvizError
-from rankviz.photos.files import PHOTO_SUFFIXES, is_housekeeping, list_folder, suffix_of
+from rankviz.photos.files import PHOTO_SUFFIXES, list_folder, suffix_of
+from rankviz.photos.libraries import is_housekeeping
 from rankviz.reading import plain_file
 
 

@@ -8,7 +8,8 @@ from typing import Annotated
 import msgspec
 
 from rankviz.errors import RankvizError, printable
-from rankviz.photos.files import as_folder, is_housekeeping
+from rankviz.photos.files import as_folder
+from rankviz.photos.libraries import is_housekeeping
 from rankviz.store import dropped
 from rankviz.ui.endpoints import Index, Text, endpoint
 from rankviz.ui.explore import responses
@@ -94,8 +95,17 @@ def resume(session: Session) -> None:
 @endpoint("query", visitors=True)
 def skipped(session: Session) -> responses.Skipped:
     album = session.album
-    reasons, receipt = album.skipped, session.workspace.dropped.receipt_of(album.folder)
-    listed = islice(chain(receipt.reasons, reasons.items()), _SKIPPED_LISTED)
+    receipt, absent = session.workspace.dropped.receipt_of(album.folder), album.catalog.listing.absent
+    groups = album.catalog.skipped_by_reason.items()
+    listed = chain(
+        islice(receipt.reasons, _SKIPPED_LISTED),
+        ((path, reason) for reason, paths in groups for path in paths[:_SKIPPED_LISTED]),
+    )
     files = [responses.SkippedFile(name=printable(path), reason=printable(reason)) for path, reason in listed]
-    more = len(reasons) + receipt.refused - len(files)
-    return responses.Skipped(files=files, more=more, videos=album.catalog.listing.videos)
+    more = len(album.skipped) + receipt.refused - len(files)
+    return responses.Skipped(files=files, more=more, absent_bytes=sum(absent.values()))
+
+
+@endpoint("action")
+def fetch_photos(session: Session) -> None:
+    session.index(first=session.album.source.fetch)

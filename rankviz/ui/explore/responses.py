@@ -85,7 +85,7 @@ class Album(Folder):
     photos: int
     sorted: int
     skipped: int
-    videos: int
+    absent: int  # of those, the ones that are only in the cloud
 
 
 class StoredAlbum(Folder):
@@ -108,7 +108,7 @@ class SkippedFile(Struct):
 class Skipped(Struct):
     files: list[SkippedFile]
     more: int
-    videos: int
+    absent_bytes: int
 
 
 class NewDrop(Struct):

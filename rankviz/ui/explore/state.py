@@ -90,7 +90,7 @@ def _with_album(state: responses.State, session: Session, order: Order) -> respo
             photos=ranking.catalog.readable,
             sorted=ranking.catalog.readable - ranking.scope.unindexed,
             skipped=len(album.skipped) + session.workspace.dropped.receipt_of(album.folder).refused,
-            videos=album.catalog.listing.videos,
+            absent=len(album.catalog.listing.absent),
         ),
         narrowing=_narrowing(session.narrowing, order, session.marking.version),
         order=order.version,

@@ -14,6 +14,7 @@ from rankviz.encoders import load_encoder
 from rankviz.errors import RankvizError, printable
 from rankviz.jobs import Progress, map_on_threads, usable_cores
 from rankviz.photos.decode import UnreadablePhoto, decode, read_file
+from rankviz.photos.destination import refuse_library
 from rankviz.photos.files import as_folder, list_folder
 from rankviz.photos.sample import CREDIT, write_sample_album
 from rankviz.store.scratch import Scratch
@@ -49,6 +50,7 @@ def write_space(out: Path, album: str | None, progress: Progress) -> dict[str, s
         raise RankvizError(f"{out} is not empty. Choose a new folder.")
     if source and out.resolve().is_relative_to(source):
         raise RankvizError("Choose a folder outside the album.")
+    refuse_library(out)
     out.parent.mkdir(parents=True, exist_ok=True)
     # Built aside, so that a failure leaves nothing that could be pushed by mistake.
     with closing(Workspace.default()) as usual, closing(Scratch(usual.cache)) as scratch:

@@ -6,7 +6,7 @@ import { copyDropped, startDropped } from "./dropped.js";
 import { act, ask, watch } from "../../static/server.js";
 import { counted, number, partlySorted } from "../../static/words.js";
 
-export const PHOTO_TYPES = "image/*,.heic,.heif";
+export const PHOTO_TYPES = "image/*,.heic,.heif,.jxl,.psd,.psb";
 const SKIPPED_LISTED = 500;
 
 /**
@@ -27,7 +27,7 @@ async function openDropped(files) {
   if (drop) await open("open_drop", { drop });
   else if (reasons.length) {
     const listed = reasons.slice(0, SKIPPED_LISTED).map(([name, reason]) => ({ name, reason }));
-    drawSkipped({ files: listed, more: reasons.length - listed.length, videos: 0 });
+    drawSkipped({ files: listed, more: reasons.length - listed.length, absent_bytes: 0 });
   } else toast("No album was opened: the photos did not all arrive.", { error: true });
 }
 
@@ -68,11 +68,14 @@ function drawAlbum({ album, notice }) {
   const home = $(album ? "#album-dialog" : "#welcome");
   if ($("#opener").parentElement !== home) home.append($("#opener"));
   $("#album-button").hidden = !album;
-  $("#show-skipped").hidden = !album?.skipped && !album?.videos;
+  $("#show-skipped").hidden = !album?.skipped;
   if (!album) return;
   $("#album-name").textContent = album.name;
   $("#album-count").textContent = partlySorted() ? `${number(album.sorted)} of ${counted(album.photos, "photo")} sorted` : counted(album.photos, "photo");
-  $("#show-skipped").textContent = `${counted(album.skipped + album.videos, "file")} skipped`;
+  $("#show-skipped").textContent = album.absent
+    ? `${counted(album.absent, "file")} not on this computer${album.skipped > album.absent ? `, ${number(album.skipped - album.absent)} skipped` : ""}`
+    : `${counted(album.skipped, "file")} skipped`;
+  $("#absent").hidden = !album.absent;
 }
 
 /** @param {State} state */
@@ -106,8 +109,9 @@ function drawRecent({ recent, hosted }) {
 /** @param {Skipped | null} skipped */
 function drawSkipped(skipped) {
   if (!skipped) return;
+  const size = skipped.absent_bytes ? ` (${number(Math.ceil(skipped.absent_bytes / 1e6))} MB)` : "";
+  $("#absent-note").textContent = `Some photos are only in the cloud${size}. They are sorted once they are here.`;
   $("#skipped").replaceChildren(
-    skipped.videos ? el("div", {}, el("b", {}, counted(skipped.videos, "video")), el("span", { className: "muted" }, "only photos are sorted")) : "",
     ...skipped.files.map(({ name, reason }) => el("div", {}, el("b", {}, name), el("span", { className: "muted" }, reason))),
     skipped.more ? el("div", { className: "muted" }, `and ${number(skipped.more)} more`) : "",
   );
@@ -126,6 +130,10 @@ export function startAlbums() {
   $("#choose-photos").addEventListener("click", () => chooseFiles({ accept: `${PHOTO_TYPES},.xmp,.json`, multiple: true }, openDropped));
   $("#album-button").addEventListener("click", () => $("#album-dialog").showModal());
   $("#show-skipped").addEventListener("click", async () => drawSkipped(await ask("skipped")));
+  $("#fetch-photos").addEventListener("click", () => {
+    $("#skipped-dialog").close();
+    act("fetch_photos");
+  });
   acceptDrops($("#opener"), { onFiles: openDropped });
   watch(({ album, notice }) => [album, notice], drawAlbum);
   watch((state) => state.hosted ?? null, drawHosted);
