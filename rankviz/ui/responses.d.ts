@@ -12,7 +12,7 @@ interface Album {
   photos: number;
   sorted: number;
   skipped: number;
-  videos: number;
+  absent: number;
 }
 
 interface AllMarks {
@@ -307,7 +307,7 @@ interface SidecarPlan {
 interface Skipped {
   files: SkippedFile[];
   more: number;
-  videos: number;
+  absent_bytes: number;
 }
 
 interface SkippedFile {
