@@ -223,7 +223,8 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
     if listing.sidecar_stamps:
         index = SidecarIndex(listing.sidecar_stamps)
         for path in listing.paths:
-            if own := index.of(*filter(None, (path, listing.companions.get(path)))):
+            own = index.of(*filter(None, (path, listing.companions.get(path))))
+            if own and path not in listing.absent:  # reading them would download them
                 listing.sidecars[path] = own
     return listing
 

@@ -25,7 +25,7 @@ def takeout_records(catalog: Catalog) -> dict[int, Record]:
     photos: dict[str, dict[int, str]] = {}
     for photo, path in enumerate(catalog.paths if stamps else ()):
         folder, _, name = path.rpartition("/")
-        if folder in stamps:
+        if folder in stamps and path not in catalog.listing.absent:  # its sidecar is in the cloud too
             photos.setdefault(folder, {})[photo] = name
     records: dict[int, Record] = {}
     for folder, names in photos.items():

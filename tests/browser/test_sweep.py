@@ -30,6 +30,7 @@ def album(sample, tmp_path):
         taken = start + timedelta(days=200 * (at + 1))
         write_photo(folder / file.name, taken=taken, image=Image.open(file), rating=1 + at % 5)
     (folder / "broken.jpg").write_text("not a photo")
+    (folder / ".away.jpg.icloud").touch()
     return folder
 
 

@@ -6,7 +6,7 @@ import struct
 import imagecodecs
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from rankviz.photos.containers import JXL_CONTAINER
 from rankviz.photos.decode import UnreadablePhoto, decode, sides_of
@@ -14,9 +14,9 @@ from rankviz.photos.metadata import read_metadata
 from tests.support.photos import xmp_packet
 
 COLOUR = (200, 100, 40)
-# Turned a quarter, with a resolution unit and a resolution that is one byte of text.
+# Turned a quarter, with a resolution unit and a resolution that lies beyond the end.
 BAD_EXIF = b"Exif\0\0II*\0\x08\0\0\0\3\0" + struct.pack(
-    "<" + "HHII" * 3 + "I", 274, 3, 1, 6, 282, 2, 1, 0, 296, 3, 1, 2, 0
+    "<" + "HHII" * 3 + "I", 274, 3, 1, 6, 282, 5, 1, 9999, 296, 3, 1, 2, 0
 )
 
 
@@ -71,6 +71,8 @@ def test_bad_metadata_costs_neither_pixels_nor_orientation():
     def with_segment(marker, content):
         return jpeg[:2] + marker + (len(content) + 2).to_bytes(2) + content + jpeg[2:]
 
+    with pytest.raises(UnidentifiedImageError):
+        Image.open(io.BytesIO(with_segment(b"\xff\xe1", BAD_EXIF)))
     assert shows_the_colour(with_segment(b"\xff\xe1", BAD_EXIF), (32, 48))
     assert sides_of(with_segment(b"\xff\xe1", BAD_EXIF)) == (32, 48)
     assert shows_the_colour(with_segment(b"\xff\xe2", b"ICC_PROFILE\0"))

@@ -12,6 +12,7 @@ from PIL import Image
 from rankviz import Album, Axis
 from rankviz.indexing.extractors.embedding import Embedding
 from rankviz.indexing.extractors.faces import FaceDetector
+from tests.photos.test_formats import BAD_EXIF, psd, saved
 from tests.support.page import Page
 from tests.support.photos import write_photo
 
@@ -105,3 +106,25 @@ def test_a_released_home_opens_whole_with_nothing_embedded_again(release, greys,
         path: mark for path, mark in zip(album.catalog.paths, album.marks().tolist(), strict=True) if mark
     }
     assert marks == {"06.png": 1, "12.png": -1, "dated.jpg": 1}
+
+
+def test_a_released_index_picks_up_what_can_now_be_read(release, greys, colours, monkeypatch):
+    jpeg = saved("JPEG")
+    (greys / "bad.jpg").write_bytes(
+        jpeg[:2] + b"\xff\xe1" + (len(BAD_EXIF) + 2).to_bytes(2) + BAD_EXIF + jpeg[2:]
+    )
+    (greys / "new.psd").write_bytes(psd())
+    for folder in ("originals", "resources"):
+        write_photo(greys / "A.photoslibrary" / folder / "a.jpg", level=len(folder))
+    (release / "use.py").write_text(
+        "import sys, rankviz\nfrom conftest import ColourEncoder\n"
+        "print(*rankviz.Album.open(sys.argv[1], encoder=ColourEncoder()).skipped)"
+    )
+    paths = {"PYTHONPATH": str(release / "tests")}
+    assert subprocess.check_output(
+        [sys.executable, release / "use.py", greys], env=os.environ | paths
+    ).split() == [b"bad.jpg"]
+    embedded, extract = [], Embedding.extract
+    monkeypatch.setattr(Embedding, "extract", lambda *given: embedded.append(1) or extract(*given))
+    album = Album.open(greys, encoder=colours)
+    assert len(album.unranked()) == 43 and not album.skipped and len(embedded) == 2
