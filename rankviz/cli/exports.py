@@ -31,7 +31,7 @@ _ACTIONS = {
     "update": "changed",
     "keep": "left as rated",
     "same": "already right",
-    "unreadable": "unreadable",
+    "unreadable": "cannot be written",
 }
 
 

@@ -17,7 +17,7 @@ const ABOUT = {
   sidecars: "Star ratings in .xmp files beside the originals, for darktable and, with RAW files other than DNG, Lightroom. You see the changes first.",
 };
 /** @type {Record<string, string>} */
-const ACTIONS = { create: "new", update: "changed", keep: "left as rated", same: "already right", unreadable: "unreadable" };
+const ACTIONS = { create: "new", update: "changed", keep: "left as rated", same: "already right", unreadable: "cannot be written" };
 /** @type {string | undefined} The export that this page started, and is to download by itself. */
 let awaited;
 /** @type {string | undefined} The server deletes a download once it is sent. */
