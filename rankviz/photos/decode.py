@@ -21,7 +21,7 @@ from rankviz.photos.cloud import NOT_HERE, is_placeholder
 from rankviz.photos.colour import eight_bit, profile_of, to_srgb
 from rankviz.photos.containers import JPEG_EXIF, JPEG_START, find_blocks
 from rankviz.photos.files import MEDIA_SUFFIXES, OUR_EXPORT, suffix_of
-from rankviz.photos.other_formats import open_other
+from rankviz.photos.other_formats import jpeg_inside, open_other
 from rankviz.photos.tiff import ORIENTATION, Directory, Sliceable
 from rankviz.reading import ends_of, plain_file
 
@@ -212,6 +212,8 @@ def _load(
         image.info["exif"] = exif
     if (pixels := image.width * image.height) > MAX_PIXELS:
         raise UnreadablePhoto(_TOO_MANY_PIXELS)
+    if jpeg := jpeg_inside(data):
+        return _from_picture(jpeg, short_side)
     if short_side:
         image.draft(None, (short_side, short_side))
     # A progressive JPEG is held at full size, however small it is decoded.

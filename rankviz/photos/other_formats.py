@@ -3,6 +3,7 @@
 import io
 import logging
 import struct
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,16 @@ class _JpegXl(_Whole):
         elif levels.dtype != np.uint8:
             levels = (np.nan_to_num(levels).clip(0, 1) * 255 + 0.5).astype(np.uint8)
         return Image.fromarray(levels)
+
+
+def jpeg_inside(data: bytes) -> bytes | None:
+    """The JPEG that a JPEG XL file was packed from, with its colour profile."""
+    if data.startswith(JXL_CONTAINER) and any(kind == b"jbrd" for kind, _, _ in boxes(data)):
+        import imagecodecs
+
+        with suppress(RuntimeError, ValueError):  # its metadata was edited since, but the pixels still decode
+            return bytes(imagecodecs.jpegxl_decode_jpeg(data))
+    return None
 
 
 def open_other(data: bytes) -> ImageFile.ImageFile | None:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, UnidentifiedImageError
 
+from rankviz.photos.colour import adobe_rgb_profile
 from rankviz.photos.containers import JXL_CONTAINER
 from rankviz.photos.decode import UnreadablePhoto, decode, sides_of
 from rankviz.photos.metadata import read_metadata
@@ -46,6 +47,12 @@ def test_jpeg_xl(size, kind, white):
     levels = np.full((*size[::-1], 3), np.array(COLOUR) * white / 255).astype(kind)
     data = bytes(imagecodecs.jpegxl_encode(levels, usecontainer=kind == "u2"))
     assert shows_the_colour(data, size) and sides_of(data) == (min(size), max(size))
+
+
+def test_a_packed_jpeg_keeps_its_profile_and_orientation():
+    (exif := Image.Exif())[274] = 6
+    jpeg = saved("JPEG", icc_profile=adobe_rgb_profile(), exif=exif)
+    assert decode(bytes(imagecodecs.jpegxl_encode_jpeg(jpeg))) == decode(jpeg)
 
 
 def test_photoshop_at_each_depth_and_its_large_format():
