@@ -15,6 +15,7 @@ from rankviz.export.ratings import Found, Rating, decide, imports_got_a_star, in
 from rankviz.export.shot import Outcome, Shot
 from rankviz.export.xmp_edit import with_our_rating, with_rating
 from rankviz.jobs import Progress
+from rankviz.photos import cloud
 from rankviz.photos.destination import opened
 from rankviz.photos.files import PHOTO_SUFFIXES, RAW_SUFFIXES, SidecarIndex, stem_of, suffix_of
 from rankviz.photos.libraries import library_of
@@ -68,7 +69,8 @@ class SidecarFinder:
 
     def starred_on_import(self, folder: str) -> bool:
         if folder not in self._starred_on_import:
-            files = (os.path.join(folder, name) for name in os.listdir(folder) if suffix_of(name) == "xmp")
+            sidecars = (entry for entry in os.scandir(folder) if suffix_of(entry.name) == "xmp")
+            files = (one.path for one in sidecars if one.is_file() and not cloud.is_placeholder(one.stat()))
             self._starred_on_import[folder] = imports_got_a_star(map(in_sidecar, files))
         return self._starred_on_import[folder]
 

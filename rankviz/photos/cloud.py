@@ -15,6 +15,7 @@ from rankviz.jobs import Progress
 from rankviz.reading import plain_file
 
 NOT_HERE = "not on this computer, only in the cloud"
+SIDECAR_NOT_HERE = "a sidecar that is only in the cloud. Download it for its dates and ratings to count"
 STUB_SUFFIX = "icloud"  # before macOS 14, iCloud Drive leaves .NAME.icloud in the place of NAME
 # Windows' FILE_ATTRIBUTE_OFFLINE, _RECALL_ON_OPEN and _RECALL_ON_DATA_ACCESS
 _RECALLED = 0x1000 | 0x40000 | 0x400000

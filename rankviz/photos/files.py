@@ -58,6 +58,7 @@ class Listing:
     stamps: list[int] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
     absent: dict[str, int] = field(default_factory=dict)  # the size of each that is only in the cloud
+    absent_sidecars: dict[str, int] = field(default_factory=dict)  # the same, for .xmp and .json files
     companions: dict[str, str] = field(default_factory=dict)  # a listed photo → the RAW file shot with it
     sidecars: dict[str, list[str]] = field(default_factory=dict)  # a listed photo → its .xmp files
     drives: list[str] = field(default_factory=list)  # folders in it that are linked, or on another drive
@@ -194,10 +195,12 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
                         listing.unreadable[path] = reason
                 elif libraries.is_housekeeping(name):
                     continue
-                elif suffix == "xmp" and entry.is_file():
-                    listing.sidecar_stamps[prefix + name] = _stamp(entry.stat(), changed.get(name))
-                elif suffix == "json" and entry.is_file():
-                    listing.json_stamps[prefix + name] = _stamp(entry.stat(), changed.get(name))
+                elif suffix in ("xmp", "json") and entry.is_file():
+                    if cloud.is_placeholder(status := entry.stat()):
+                        listing.absent_sidecars[prefix + name] = status.st_size
+                    else:
+                        stamps = listing.sidecar_stamps if suffix == "xmp" else listing.json_stamps
+                        stamps[prefix + name] = _stamp(status, changed.get(name))
                 elif entry.is_dir():
                     neighbours = neighbours or {other.name.lower() for other in entries}
                     if reason := libraries.why_superseded(name, neighbours):
@@ -226,7 +229,20 @@ def list_folder(folder: Path, check: Callable[[], None] = lambda: None) -> Listi
             own = index.of(*filter(None, (path, listing.companions.get(path))))
             if own and path not in listing.absent:  # reading them would download them
                 listing.sidecars[path] = own
+    if listing.absent_sidecars:
+        _name_absent_sidecars(listing)
     return listing
+
+
+def _name_absent_sidecars(listing: Listing) -> None:
+    """Only those beside photos are fetched, and only those beside photos that are here are missed."""
+    beside = {os.path.dirname(path) for path in listing.paths}
+    missed = {os.path.dirname(path) for path in listing.paths if path not in listing.absent}
+    for path in list(listing.absent_sidecars):
+        if os.path.dirname(path) in missed:
+            listing.unreadable[path] = cloud.SIDECAR_NOT_HERE
+        elif os.path.dirname(path) not in beside:
+            del listing.absent_sidecars[path]
 
 
 def _why_unread(name: str) -> str | None:

@@ -13,6 +13,11 @@ _LIBRARY = re.compile(
     re.IGNORECASE,
 )
 _ORIGINALS = {"originals", "masters"}
+# With no folder of originals, photos lie in projects or years, or the folder is only named like a library.
+_BESIDE_OWN_FOLDERS = {
+    *("previews", "thumbnails", "database", "aperture.aplib"),
+    *("albums", "data", "data.noindex", "modified", "thumbs"),
+}
 _HOUSEKEEPING = {
     *("@eadir", "#recycle", "#snapshot", "@tmp", "@sharebin", "@sharesnap"),  # Synology
     *("@recycle", "@recently-snapshot", "@__thumb", "@transcode"),  # QNAP
@@ -65,9 +70,7 @@ def is_cache(folder: str, neighbours: Set[str]) -> bool:
     if re.fullmatch(_KEEPS_ORIGINALS, parent.rpartition("/")[2]):
         if parent.endswith((".photoslibrary", ".cocatalog")) or neighbours & _ORIGINALS:
             return name not in _ORIGINALS
-        if parent.endswith("aplibrary"):  # projects, in the user's own folders
-            return name in ("previews", "thumbnails", "database", "aperture.aplib")
-        return not name.isdigit()  # years
+        return name in _BESIDE_OWN_FOLDERS
     return (
         bool(_CACHE.search(path))
         or any(signs <= neighbours for signs in _CACHE_BESIDE.get(name, ()))

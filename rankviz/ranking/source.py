@@ -107,7 +107,8 @@ class Source:
     def fetch(self, progress: Progress) -> None:
         """Has the photos that are only in the cloud downloaded, and scans again."""
         try:
-            cloud.fetch(self.folder, self.list_files(progress).absent, progress)
+            listing = self.list_files(progress)
+            cloud.fetch(self.folder, listing.absent | listing.absent_sidecars, progress)
         finally:  # those that came before a failure count
             self.scan(progress)
 

@@ -53,6 +53,21 @@ def test_the_users_own_folders_of_those_names_stay(tmp_path):
     assert list_folder(tmp_path).paths == names.split()
 
 
+def test_a_folder_that_is_only_named_like_a_library_keeps_its_photos(tmp_path):
+    make(tmp_path / "iPhoto Library", "2009/a.jpg Wedding/a.jpg")
+    assert list_folder(tmp_path).paths == ["iPhoto Library/2009/a.jpg", "iPhoto Library/Wedding/a.jpg"]
+
+
+def test_sidecars_in_the_cloud_are_named_and_left_unread(tmp_path, monkeypatch):
+    make(tmp_path, "a.jpg b.jpg b.xmp other/c.json")
+    for name in ("a.xmp", "a.jpg.json", "other/c.json"):
+        (tmp_path / name).write_text("cloud")
+    monkeypatch.setattr("rankviz.photos.cloud.is_placeholder", lambda status: status.st_size == 5)
+    listing = list_folder(tmp_path)
+    assert listing.sidecars == {"b.jpg": ["b.xmp"]} and not listing.json_stamps
+    assert set(listing.unreadable) == set(listing.absent_sidecars) == {"a.xmp", "a.jpg.json"}
+
+
 def test_photos_pairs_its_raw_files_and_names_what_it_lacks(tmp_path):
     lacking = "resources/derivatives/A/AA_1_105_c.jpeg"
     make(tmp_path / "A.photoslibrary", f"originals/7/{ID}.jpeg originals/7/{ID}_4.cr2 {lacking}")
