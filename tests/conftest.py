@@ -60,7 +60,10 @@ def clip_home(tmp_path_factory):
 @pytest.fixture
 def clip_workspace(clip_home, monkeypatch):
     monkeypatch.setenv("RANKVIZ_HOME", str(clip_home))
-    return rankviz.Workspace.default()
+    workspace = rankviz.Workspace.default()
+    for table in ("axes", "marks", "names", "faces"):  # only the index is meant to be shared
+        workspace.database.query(f"DELETE FROM {table}")
+    return workspace
 
 
 @pytest.fixture(scope="session")
