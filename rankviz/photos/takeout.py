@@ -18,8 +18,9 @@ _UPLOAD_SECONDS = 60
 _COPY = re.compile(r"\(\d+\)\Z")
 # “-edited” in the account's language: by its root in Latin letters, and any word in another script.
 _EDITED = re.compile(
-    r"-(?:(?:ha |di|telah di)?(?:edit|edyt|modifi|redi[gģ]|redag|bearbeit|bewerk|muokat|muudet|uprav|ure[đdj]"
-    r"|szerkeszt|düzenle|sunting|đã chỉnh)[^\d-]*|effects|smile|mix|[^\0-\u036f]+)\Z"
+    r"-(?:(?:ha |di|telah di)?(?:edit(?:ed|ad[oa]|at[aăo]?|iert|ovan\w*)?"  # not “Edith” or “editorial”
+    r"|(?:edyt|modifi|redi[gģ]|redag|bearbeit|bewerk|muokat|muudet|uprav|ure[đdj]"
+    r"|szerkeszt|düzenle|sunting|đã chỉnh)[^\d-]*)|effects|smile|mix|[^\0-\u036f]+)\Z"
 )
 
 
