@@ -42,7 +42,7 @@ class RayCluster(Here):
         try:
             import ray
         except ImportError:
-            raise RankvizError('--ray needs Ray: pip install "rankviz[ray]".') from None
+            raise RankvizError('--ray needs Ray: in the checkout, run pip install -e ".[ray]".') from None
         try:
             ray.init(address, ignore_reinit_error=True, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError) as error:

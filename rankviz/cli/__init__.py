@@ -1,6 +1,7 @@
 """The `rankviz` command. Commands import what they need when they run, so that `--help` is instant."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ for commands in (serving, rank, cleaning, albums, people, axes, evaluation, stor
 
 def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(20_000)  # the default sweeps what the imports make over and over
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's code page may lack an arrow, or a file's name
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         again_after_repair(app)(arguments, prog_name="rankviz")
     except BrokenPipeError:  # as in `rankviz rank … | head`

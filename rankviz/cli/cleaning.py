@@ -1,12 +1,13 @@
 """The command that lists an album's junk, and rejects it."""
 
 import csv
+import sys
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from rankviz.cli.terminal import EncoderName, Exact, Folder, progress_on_stderr, say, utf8_stdout
+from rankviz.cli.terminal import EncoderName, Exact, Folder, progress_on_stderr, say
 from rankviz.errors import RankvizError, counted
 
 app = typer.Typer()
@@ -49,6 +50,6 @@ def clean(
         say(
             f"Rejected {counted(found.reject(*offered), 'photo')}. No file was deleted; --undo takes it back."
         )
-    table = csv.writer(utf8_stdout(), lineterminator="\n", quoting=csv.QUOTE_ALL)
+    table = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_ALL)
     table.writerow(("kind", "path"))
     table.writerows((one, path_as_text(path)) for one, paths in offered.items() for path in paths)

@@ -1,11 +1,12 @@
 """The command that lists and names an album's people."""
 
 import csv
+import sys
 from typing import Annotated
 
 import typer
 
-from rankviz.cli.terminal import EncoderName, Exact, Folder, progress_on_stderr, say, utf8_stdout
+from rankviz.cli.terminal import EncoderName, Exact, Folder, progress_on_stderr, say
 from rankviz.errors import RankvizError
 
 app = typer.Typer()
@@ -42,7 +43,7 @@ def people(
         album.people.answer(name, album.people.face_in(name, photo) or photo, False)
     if rename:
         album.people.rename(name, rename)
-    table = csv.writer(utf8_stdout(), lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    table = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     table.writerow(("name", "photos", "example", "face"))
     for person in (found := album.people.find()):
         # --person-like takes a photo's main face, so such a one is the better example.

@@ -20,7 +20,6 @@ from rankviz.cli.terminal import (
     Ray,
     progress_on_stderr,
     say,
-    utf8_stdout,
 )
 from rankviz.errors import RankvizError, counted
 
@@ -183,7 +182,7 @@ def rank(
     if not (exports.any and sys.stdout.isatty()):  # thousands of rows would bury what was written
         # A reader that has had enough, such as `head`, does not make the export whole.
         with suppress(BrokenPipeError) if left_out else nullcontext():
-            selection.write_csv(utf8_stdout(), plain=True)
+            selection.write_csv(sys.stdout, plain=True)
     if left_out:
         raise RankvizError(
             f"The export is not complete: it left out {counted(left_out, 'file')}, named above."

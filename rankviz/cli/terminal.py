@@ -1,6 +1,5 @@
 """What the commands share: common options, and progress and notes on stderr."""
 
-import io
 import shutil
 import sys
 import time
@@ -8,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Annotated
 
 import typer
 
@@ -77,10 +76,3 @@ def check_output(file: Path | None, overwrite: bool) -> None:
     refuse_photo(file)
     if file.is_file() and file.stat().st_size and not overwrite:
         raise RankvizError(f"{file} exists. Choose another name, or add --overwrite.")
-
-
-def utf8_stdout() -> TextIO:
-    """Whatever the console's code page, and with file names that are no valid text."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    return sys.stdout

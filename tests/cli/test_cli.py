@@ -57,3 +57,8 @@ def test_a_picked_photo_counts_under_a_stack_and_is_never_dropped_silently(
     picks = ("rank", few_samples, "--axis", "quality", "--pick", "chelsea-01.jpg", "--pick", "twin.jpg")
     assert {row["path"] for row in run(capsys, *picks, "--stack")[1]} == {"chelsea-01.jpg", "twin.jpg"}
     assert "chelsea-01.jpg, twin.jpg" in run(capsys, *picks, "--mark", "kept")[0]
+
+
+def test_an_arrow_is_printed_whatever_the_code_page(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "young → old" in subprocess.check_output([sys.executable, "-m", "rankviz", "axes"]).decode()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, Interpolation
+from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image
 
 from rankviz.export.film.framing import SIZE
@@ -14,6 +14,8 @@ from rankviz.jobs import Progress
 RATE = 30
 _LONGEST_FADE, _FADE_SHARE = 0.7 * RATE, 0.4  # in frames, and of a still's time
 _X264 = {"preset": "veryfast", "crf": "20", "profile": "high", "level": "4.0", "g": str(4 * RATE)}
+_SRGB = 1, 13  # H.273's primaries and transfer; the last PyAV for macOS 13 has no names for them
+_BT709 = 0.1826, 0.6142, 0.0620, 16, -0.1006, -0.3386, 0.4392, 128, 0.4392, -0.3989, -0.0403, 128
 _MOST_BITS = {"maxrate": "16M", "bufsize": "24M"}  # what that level allows, with room to spare
 
 
@@ -27,7 +29,7 @@ def encode(stills: Iterable[Image.Image], count: int, seconds: float, file: Path
         codec.width, codec.height, codec.pix_fmt = *SIZE, "yuv420p"
         codec.thread_type = "FRAME"
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
-        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1  # sRGB
+        codec.color_primaries, codec.color_trc = _SRGB
         for number, planes in enumerate(_faded(map(_planes, stills), count, total)):
             frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
             frame.pts = number
@@ -38,13 +40,9 @@ def encode(stills: Iterable[Image.Image], count: int, seconds: float, file: Path
 
 def _planes(still: Image.Image) -> np.ndarray:
     """Converted once for all its frames: mixing these mixes the colours."""
-    frame = av.VideoFrame.from_image(still).reformat(
-        format="yuv420p",
-        dst_colorspace=Colorspace.ITU709,
-        dst_color_range=ColorRange.MPEG,
-        interpolation=Interpolation.BICUBIC | Interpolation.ACCURATE_RND,
-    )
-    return frame.to_ndarray()
+    luma, blue, red = still.convert("RGB", _BT709).split()
+    planes = luma.tobytes() + blue.reduce(2).tobytes() + red.reduce(2).tobytes()
+    return np.frombuffer(planes, np.uint8).reshape(-1, still.width).copy()
 
 
 def _faded(stills: Iterator[np.ndarray], count: int, total: int) -> Iterator[np.ndarray]:
