@@ -212,7 +212,7 @@ def evaluation_results(session: Session) -> responses.Results:
     named = [(result, _cell_name(result.cell, result.dataset)) for result in report.results]
     shown = not current.cells or any(not result.error for result in report.results)
     return responses.Results(
-        html=report.body(lambda id: f"/rv/api/evaluated_photo/{id}") if shown else "",
+        html=report.body(lambda id: f"rv/api/evaluated_photo/{id}") if shown else "",
         failed=[responses.Failure(name=name, why=result.error) for result, name in named if result.error],
         axes=[
             responses.FittedAxis(key=result.key, name=name, srcc=result.metrics.get("srcc"))

@@ -5,7 +5,7 @@ from pathlib import Path
 import gradio as gr
 
 HEAD = "".join(
-    f'<link rel="stylesheet" href="/rv/{name}.css">' for name in ("report", "evaluate/static/evaluate")
+    f'<link rel="stylesheet" href="rv/{name}.css">' for name in ("report", "evaluate/static/evaluate")
 )
 
 
@@ -13,6 +13,6 @@ def add_evaluate_tab() -> None:
     with gr.Tab("Evaluate"):
         gr.HTML(
             html_template=Path(__file__).with_name("evaluate.html").read_text(encoding="utf-8"),
-            js_on_load="import(location.origin + '/rv/evaluate/static/main.js').then((tab) => tab.start());",
+            js_on_load="import(new URL('rv/evaluate/static/main.js', location)).then((tab) => tab.start());",
             apply_default_css=False,
         )

@@ -13,7 +13,7 @@ _STYLE_SHEETS = (
         for name in ("albums", "axis", "sheet", "photos", "culling", "people", "picks", "viewer", "export")
     ),
 )
-HEAD = "".join(f'<link rel="stylesheet" href="/rv/{name}.css">' for name in _STYLE_SHEETS)
+HEAD = "".join(f'<link rel="stylesheet" href="rv/{name}.css">' for name in _STYLE_SHEETS)
 
 
 def _read(name: str) -> str:
@@ -27,6 +27,6 @@ def add_explore_tab() -> None:
         gr.HTML(
             html_template=_read("explore.html"),
             # In full: Chromium may resolve a bare path against the port of an earlier visit.
-            js_on_load="import(location.origin + '/rv/explore/static/main.js').then((tab) => tab.start());",
+            js_on_load="import(new URL('rv/explore/static/main.js', location)).then((tab) => tab.start());",
             apply_default_css=False,
         )

@@ -11,7 +11,7 @@ export function loadPlotly() {
       library = null;
       toast("The charts could not be loaded.", { error: true });
     };
-    document.head.append(el("script", { src: "/rv/plotly.min.js", onload: () => resolve(window.Plotly), onerror }));
+    document.head.append(el("script", { src: "rv/plotly.min.js", onload: () => resolve(window.Plotly), onerror }));
   });
   return library;
 }

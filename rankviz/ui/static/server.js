@@ -3,6 +3,7 @@
 import { $, $$, dropErrorToast, toast } from "./dom.js";
 import { HeldPictures } from "./held.js";
 
+const API = new URL("../api/", import.meta.url).pathname; // the app may be mounted under any path
 const BUSY_POLL_MS = 600;
 const IDLE_POLL_MS = 2000; // for what another tab or another program has changed
 const HOSTED_POLL_MS = 10000;
@@ -26,7 +27,7 @@ export let state;
  */
 export const url = (route, query = {}) => {
   const given = Object.entries(query).flatMap(([name, value]) => (value === null || value === undefined ? [] : [[name, String(value)]]));
-  return `/rv/api/${route}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+  return `${API}${route}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
 };
 
 const [thumbnails, largePictures] = [new HeldPictures(600), new HeldPictures(8)];
