@@ -26,10 +26,12 @@ if TYPE_CHECKING:
     from rankviz.ranking.filters import Filter as Filter
     from rankviz.ranking.ranking import Ranking as Ranking
     from rankviz.store.workspace import Workspace as Workspace
+    from rankviz.ui.server.app import create_app as create_app
 
 _MODULE_OF = {
     "Album": "album",
     "Axis": "axes.axis",
+    "create_app": "ui.server.app",
     "Evaluation": "evaluation.plan",
     "evaluate": "evaluation.plan",
     "Face": "ranking.filters",

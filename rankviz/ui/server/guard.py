@@ -9,10 +9,12 @@ import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
+from starlette.routing import get_route_path  # type: ignore[attr-defined]
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -107,7 +109,7 @@ class Guard:
         if not self._reach.answers_to(host):
             advice = "Add it to RANKVIZ_HOSTS." if self._reach.network else "Use localhost or 127.0.0.1."
             return PlainTextResponse(f"rankviz does not answer to that host name. {advice}", 403)
-        opens_page = scope.get("method") == "GET" and scope["path"] == "/"
+        opens_page = scope.get("method") == "GET" and get_route_path(scope) == "/"
         follows_link = opens_page and headers.get("sec-fetch-dest") in (
             "document",
             "iframe" * self._reach.space,
@@ -134,19 +136,22 @@ class Guard:
         return PlainTextResponse("Give the password, with any user name.", 401, challenge)
 
     def _add_headers(self, request: HTTPConnection, headers: MutableHeaders) -> None:
-        framed = self._reach.space and request.url.path == "/"
+        path = get_route_path(request.scope)  # below wherever the app is mounted
+        framed = self._reach.space and path == "/"
         headers["Content-Security-Policy"] = _POLICY + ("https://huggingface.co" if framed else "'none'")
         headers["Cross-Origin-Resource-Policy"] = "cross-origin" if framed else "same-origin"
         headers["Referrer-Policy"] = "same-origin"
         headers["X-Content-Type-Options"] = "nosniff"
         # Not on every file: parallel requests would each bring another identity.
-        needs_identity = request.url.path == "/" or request.url.path.startswith("/rv/api/")
+        # gradio_client keeps only the cookies that come with the config.
+        needs_identity = path in ("/", "/config") or path.startswith("/rv/api/")
         if self._reach.hosted and needs_identity and not identity(request):
             secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
             # Inside Hugging Face's page the cookie is a third party's, which browsers keep only partitioned.
             scope = "SameSite=None; Partitioned" if secure and self._reach.space else "SameSite=Lax"
             token = _signed(secrets.token_urlsafe(24))
-            cookie = f"{COOKIE}={token}; Path=/; HttpOnly; {scope}{'; Secure' * secure}"
+            root = quote(request.scope.get("root_path") or "/")
+            cookie = f"{COOKIE}={token}; Path={root}; HttpOnly; {scope}{'; Secure' * secure}"
             headers.append("Set-Cookie", cookie)
 
 
