@@ -65,7 +65,7 @@ def test_a_visitor_gets_the_librarys_answers_and_nothing_else(mount, album, tmp_
         maker = connect(site, download_files=False)
         file = f"{app}/gradio_api/file={maker.predict(**WORDS, api_name='/strip')['path']}"
         fetchers = ({}, client.cookies, maker.cookies, maker.cookies)
-        assert [httpx.get(file, cookies=one).status_code for one in fetchers] == [403, 404, 200, 404]
+        assert [httpx.get(file, cookies=one).status_code for one in fetchers] == [403, 403, 200, 403]
 
         link = httpx.get(f"{app}/gradio_api/deep_link", params={"session_hash": client.session_hash})
         assert link.status_code == 404

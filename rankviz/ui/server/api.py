@@ -12,7 +12,7 @@ import gradio as gr
 import msgspec
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import BaseRoute, Route, get_route_path  # type: ignore[attr-defined]
+from starlette.routing import BaseRoute, Route, get_route_path
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rankviz.axes.order import STRIP_STOPS
@@ -28,7 +28,7 @@ MAX_STRIP_PHOTOS = 30
 _STRIPS_HELD = 8  # for each caller, until they are fetched
 
 # Lists, since the client takes any object with a "path" for a file to download.
-Rows = list[tuple[int, str, float, float]]
+Rows = list[list[int | str | float]]
 
 
 class _Order(msgspec.Struct):
@@ -114,7 +114,7 @@ class Api:
         with session.lock:
             held, name = self._strips.get(session, deque()), request.path_params["name"]
             if not (picture := dict(held).get(name)):
-                return JSONResponse({"error": "There is no such file."}, 404)
+                return JSONResponse({"error": "That is no file of yours."}, 403)
             held.remove((name, picture))
         response = download(picture, "strip.jpg")
         response.headers["Cache-Control"] = "no-store"
@@ -141,7 +141,7 @@ def _similar(session: Session, wanted: _Similar) -> Rows:
 def _rows(photos: Iterable[RankedPhoto]) -> Rows:
     """JSON cannot hold those bytes of a file name that are not text."""
     return [
-        (rank, photo.path.encode(errors="replace").decode(), photo.score, photo.percentile)
+        [rank, photo.path.encode(errors="replace").decode(), photo.score, photo.percentile]
         for rank, photo in enumerate(photos, 1)
     ]
 
