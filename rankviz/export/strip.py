@@ -9,8 +9,9 @@ from typing import IO, TYPE_CHECKING, Any
 
 from PIL import ExifTags, Image, ImageDraw
 
-from rankviz.errors import RankvizError, printable
+from rankviz.errors import RankvizError, counted, printable
 from rankviz.export.lettering import shortened, size_to_fit, width_of, write
+from rankviz.export.notebook import paragraph, picture
 from rankviz.export.row import Row, Tile
 from rankviz.photos.destination import Destination, format_of, opened
 from rankviz.photos.files import OUR_EXPORT
@@ -32,6 +33,12 @@ class Strip:
 
     row: Row
     pictures: Callable[[str], Pictures]  # that hold the photo with this id
+
+    def __repr__(self) -> str:
+        return f"<Strip of {counted(len(self.tiles), 'photo')}>"
+
+    def _repr_html_(self) -> str:
+        return Sheet([self])._repr_html_()
 
     @property
     def tiles(self) -> list[Tile]:
@@ -88,6 +95,12 @@ class Sheet:
     footer: bool = True
     pdf_side: int | None = None  # of each photo in a PDF, in pixels; by default all that it has
 
+    def _repr_html_(self) -> str:
+        if reason := self._why_empty():
+            return paragraph(reason)
+        rows = [strip.row for strip in self.strips]
+        return picture(self.image(), ", ".join(f"{row.low_name} → {row.high_name}" for row in rows))
+
     def image(self) -> Image.Image:
         self._draw(page := _Bitmap(self._size()), lambda side: side)
         return page.image
@@ -115,9 +128,13 @@ class Sheet:
             for strip, note in zip(self.strips, self._notes(), strict=True)
         ]
 
+    def _why_empty(self) -> str:
+        if any(strip.tiles for strip in self.strips):
+            return ""
+        return self.strips[0].row.scope.why_empty if self.strips else "The sheet has no row."
+
     def _size(self) -> tuple[int, int]:
-        if not any(strip.tiles for strip in self.strips):
-            reason = self.strips[0].row.scope.why_empty if self.strips else "The sheet has no row."
+        if reason := self._why_empty():
             raise RankvizError(f"There is no strip to save. {reason}")
         width = max(_measures(strip)[1] for strip in self.strips)
         return width + 2 * _MARGIN, sum(self._heights()) + _MARGIN

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self, cast, overload
 import numpy as np
 
 from rankviz.axes.order import STRIP_STOPS, evenly_spaced
-from rankviz.errors import RankvizError
+from rankviz.errors import RankvizError, counted
 from rankviz.export.row import Pictured, Row
 from rankviz.export.scope import Scope
 from rankviz.indexing.vectors import Vectors
@@ -82,6 +82,11 @@ class Ordering:
 
     def __repr__(self) -> str:
         return f"<Ranking of {len(self):,} photos>"
+
+    def _repr_html_(self) -> str:
+        from rankviz.export.notebook import paragraph
+
+        return paragraph(f"Ranking of {counted(len(self), 'photo')}") + self.strip()._repr_html_()
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING, Literal
 import numpy as np
 
 from rankviz.axes.order import STRIP_STOPS
-from rankviz.errors import RankvizError
+from rankviz.errors import RankvizError, counted
 from rankviz.export.film.plan import USUAL_FILM, USUAL_SECONDS, Caption, Film
 from rankviz.export.shot import KEPT_STARS, Outcome, Shot
 from rankviz.export.table import write_order
@@ -32,6 +32,22 @@ STAR_CUTS = (20.0, 50.0, 80.0, 95.0)  # the percentiles at which two, three, fou
 
 class Selection(Choice):
     """Made by `Ranking.select`. Exports return an `Outcome`, which names the files that were left out."""
+
+    def __repr__(self) -> str:
+        return f"<Selection of {counted(len(self), 'photo')}>"
+
+    def _repr_html_(self) -> str:
+        """Numbered as in an export."""
+        from rankviz.export.notebook import MOST_SHOWN, gallery, paragraph
+
+        pictures, frames = Pictures(self.ranking.catalog.store), self._numbered
+        places = np.linspace(0, len(self) - 1, min(len(self), MOST_SHOWN)).round().astype(int).tolist()
+        shown = {place + 1: self.ranking.unfolded[int(frames[place])] for place in places}
+        part = f", of which {len(shown)} are shown" if len(shown) < len(self) else ""
+        return paragraph(f"Selection of {counted(len(self), 'photo')}{part}") + gallery(
+            (pictures.tile(photo.id, photo.face, 0), f"{number:,}. {photo.path}")
+            for number, photo in shown.items()
+        )
 
     def stars(self, cuts: Sequence[float] = STAR_CUTS) -> list[int]:
         """By percentile. A photo marked as kept gets at least four, and a rejected one −1."""
