@@ -116,7 +116,7 @@ class FunctionEncoder(Encoder):
 
 
 class StoredEmbeddings(Encoder):
-    """An .npz file with the arrays `path` and `embedding`. Evaluation then reads no image."""
+    """An .npz file with the arrays `path` and `embedding`. It knows only the photos that it names."""
 
     def __init__(self, name: str, source: str) -> None:
         super().__init__(name)
@@ -128,7 +128,7 @@ class StoredEmbeddings(Encoder):
         return f"{self.name}#{status.st_size}-{status.st_mtime_ns}"
 
     def tower(self, variant: str, cache: Path) -> Tower:
-        raise RankvizError(f"{self.name} cannot embed new photos. Use it with `rankviz eval`.")
+        raise RankvizError(f"{self.name} cannot embed new photos.")
 
     def lookup(self, files: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """(n, d) vectors, and which of the files have one. A stored path may be any ending of a file's."""
@@ -139,7 +139,7 @@ class StoredEmbeddings(Encoder):
             raise RankvizError(
                 f"{self._file} must be an .npz with the arrays path and embedding ({error})."
             ) from None
-        if vectors.ndim != 2 or len(vectors) != len(paths):
+        if vectors.ndim != 2 or len(vectors) != len(paths) or not vectors.size:
             raise RankvizError(f"{self._file} must hold one row of `embedding` for each `path`.")
         finder = PathFinder((), files)
         row_of = {finder.find(path): row for row, path in enumerate(paths)}

@@ -8,10 +8,12 @@ import numpy as np
 from rankviz.axes.features import COLUMNS, NO_BLOCKS, USUAL_BLOCKS, Block, Blocks
 from rankviz.cluster import HERE, Here
 from rankviz.encoders.base import EXACT, HALF, Encoder
+from rankviz.encoders.custom import StoredEmbeddings
 from rankviz.encoders.devices import best_device
 from rankviz.encoders.runtimes import VARIANTS, choose_variant
+from rankviz.errors import RankvizError
 from rankviz.indexing.extractor import Extractor
-from rankviz.indexing.extractors.embedding import Embedding, MiddleLayers
+from rankviz.indexing.extractors.embedding import Embedding, GivenVectors, MiddleLayers
 from rankviz.indexing.extractors.faces import FaceReview, FaceThumbnails
 from rankviz.indexing.extractors.measures import Sharpness, Tone
 from rankviz.indexing.extractors.metadata import MetadataReader
@@ -58,6 +60,23 @@ def _review_faces(
             indexer.look_again()
 
 
+def _take_stored(
+    indexer: Indexer, stored: StoredEmbeddings, embedding: Embedding, progress: Progress, place: Here
+) -> None:
+    """The file knows a photo by its path, and the index by its content, which reading it tells."""
+    vectors, named = stored.lookup([indexer.prefix + path for path in indexer.listing.paths])
+    if indexer.prefix and not named.any() and not indexer.done(embedding).any():
+        raise RankvizError(
+            f"{stored.name} names no photo in {indexer.prefix}. "
+            f"Its paths must be like “{indexer.listing.paths[0]}”."
+        )
+    photos, basics = np.flatnonzero(named), [MetadataReader(), Thumbnail()]
+    indexer.run(basics, np.intersect1d(indexer.missing(*basics), photos), progress, place, "Indexing", 16)
+    contents = indexer.catalog.contents
+    given = GivenVectors(embedding, {contents[photo]: vectors[photo] for photo in photos.tolist()})
+    indexer.run([given], indexer.missing(embedding), progress, HERE, "Reading the embeddings", 64)
+
+
 @dataclass(frozen=True)
 class Recipe:
     encoder: Encoder
@@ -93,6 +112,8 @@ class Recipe:
 
         A new photo gets the usual blocks with its embedding. One that is embedded already gets only `blocks`.
         """
+        if isinstance(self.encoder, StoredEmbeddings) and self.view != "photo":
+            raise RankvizError(f"{self.encoder.name} holds whole photos only, so faces are off.")
         embeddings = self._embeddings(indexer)
         indexer.retry_failures(
             one
@@ -101,7 +122,9 @@ class Recipe:
         )
         indexer.recognise_moved(progress)
         embedding = self.embedding(indexer)
-        if self.missing(indexer):
+        if isinstance(self.encoder, StoredEmbeddings) and self.missing(indexer):
+            _take_stored(indexer, self.encoder, embedding, progress, place)
+        elif self.missing(indexer):
             self.encoder.download(progress)
             missing = {variant: len(indexer.missing(one)) for variant, one in embeddings.items()}
             embedding = embeddings[self._variant(missing, indexer.store, progress, place)]

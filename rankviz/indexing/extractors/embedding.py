@@ -1,6 +1,6 @@
 """An encoder's vector for a photo, for its mirror image, or for each of its faces."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -12,6 +12,7 @@ from rankviz.encoders.middle_layers import project
 from rankviz.encoders.towers import LayeredTower
 from rankviz.indexing.extractor import Extractor, Photo, models_folder
 from rankviz.indexing.extractors.faces import FaceDetector
+from rankviz.store.catalog import content_of
 from rankviz.store.index import Failure, Output, as_float32
 
 
@@ -70,6 +71,19 @@ class Embedding(Extractor):
         else:
             vectors = self._tower.embed(batch) if batch else np.empty((0, 0))
         return list(map(_output, np.split(vectors, ends), [photo.boxes for photo in extracted]))
+
+
+class GivenVectors(Extractor):
+    """Stands in for an embedding whose vectors the user has brought."""
+
+    def __init__(self, embedding: Embedding, by_content: Mapping[bytes | None, np.ndarray]) -> None:
+        self.name, self.version, self._by_content = embedding.name, embedding.version, by_content
+
+    def extract(self, photo: Photo) -> Output | Failure:
+        if (vector := self._by_content.get(content_of(photo.data))) is None:
+            # With no source it is not stored, which would hide the photo from every other encoder too.
+            return Failure("the file of embeddings has no vector for it")
+        return _output(vector[None])
 
 
 class MiddleLayers(Extractor):
