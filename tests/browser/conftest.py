@@ -20,6 +20,7 @@ from rankviz.store.forgetting import forget_album
 from tests.support.photos import write_photo
 
 LAUNCHER = Path(__file__).parents[2] / "launch.py"
+BROWSER = os.environ.get("RANKVIZ_TEST_BROWSER", "chromium")
 QUIET_CHROMIUM = [
     "--disable-gpu",
     "--disable-quic",
@@ -28,6 +29,8 @@ QUIET_CHROMIUM = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# Without a screen, Firefox tells the page that there is no pointer. 6 is one that is fine and can hover.
+FIREFOX_MOUSE = {"ui.primaryPointerCapabilities": 6, "ui.allPointerCapabilities": 6}
 # Long enough to download and load the model on a first run.
 INDEXING_MS = 600_000
 MOST_TAB_STOPS = 150
@@ -213,13 +216,25 @@ def app(warm_cache, tmp_path_factory):
     app.stop()
 
 
+def launch_chromium(playwright):
+    installed = shutil.which("chromium")
+    if not installed and not Path(playwright.chromium.executable_path).exists():
+        pytest.skip("The browser tests need Chromium: run `playwright install chromium`.")
+    return playwright.chromium.launch(executable_path=installed, args=QUIET_CHROMIUM)
+
+
+def launch_firefox(playwright):
+    """The system's own, over WebDriver BiDi."""
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=shutil.which("firefox"), firefox_user_prefs=FIREFOX_MOUSE
+    )
+
+
 @pytest.fixture(scope="module")
 def browser():
+    launchers = {"chromium": launch_chromium, "firefox": launch_firefox}
     with sync_playwright() as playwright:
-        installed = shutil.which("chromium")
-        if not installed and not Path(playwright.chromium.executable_path).exists():
-            pytest.skip("The browser tests need Chromium: run `playwright install chromium`.")
-        browser = playwright.chromium.launch(executable_path=installed, args=QUIET_CHROMIUM)
+        browser = launchers[BROWSER](playwright)
         yield browser
         browser.close()
 
