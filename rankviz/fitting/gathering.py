@@ -11,6 +11,7 @@ import numpy as np
 from rankviz.axes.evidence import Example, Labels, View
 from rankviz.axes.features import COLUMNS, MEASURES, NO_BLOCKS, Blocks
 from rankviz.axes.labels import summarise_labels
+from rankviz.encoders.custom import StoredEmbeddings
 from rankviz.errors import RankvizError, again_after_repair, printable
 from rankviz.indexing.extractor import Task, run_extractors
 from rankviz.indexing.extractors.measures import Sharpness
@@ -120,10 +121,14 @@ class Gatherer:
     ) -> tuple[Catalog, Features]:
         """Any files, by absolute path. Those from outside the album are forgotten with it."""
         prefix = os.path.join(self.source.folder, "")
+        outside = [file for file in files if not file.startswith(prefix)]
+        if outside and isinstance(self.source.encoder, StoredEmbeddings):  # a name could match another's row
+            name = os.path.basename(outside[0])
+            raise RankvizError(f"{name} is outside the album, so the file of embeddings cannot speak for it.")
         try:
             indexer, features = self.source.recipe(view).run_on_files(store, files, progress, blocks=blocks)
         finally:
-            if outside := [file for file in files if not file.startswith(prefix)]:
+            if outside:
                 store.note_outsiders(prefix, outside)
         return indexer.catalog, features
 

@@ -10,6 +10,7 @@ from rankviz.axes.evidence import View
 from rankviz.axes.features import COLUMNS, NO_BLOCKS, USUAL_BLOCKS, Blocks
 from rankviz.cluster import HERE, Here
 from rankviz.encoders import Encoder
+from rankviz.encoders.custom import StoredEmbeddings
 from rankviz.errors import RankvizError, again_after_repair
 from rankviz.indexing.features import Features
 from rankviz.indexing.indexer import Indexer
@@ -140,6 +141,7 @@ class Source:
 
     def freeze(self, progress: Progress) -> None:
         """Indexes every view, and follows the folder no further: it can then be shared with visitors."""
-        for view in ("photo", "faces"):
+        views: list[View] = ["photo"] if isinstance(self.encoder, StoredEmbeddings) else ["photo", "faces"]
+        for view in views:
             self.index(view, progress, frozenset(COLUMNS))
         self.is_frozen = True

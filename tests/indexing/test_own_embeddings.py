@@ -51,13 +51,13 @@ def test_photos_that_the_file_lacks_are_skipped_for_it_alone(greys, own, colours
 
 
 def test_what_cannot_work_says_so(greys, own, tmp_path):
-    album, outside = Album.open(greys, encoder=own), paint(tmp_path / "outside.png", 1)
+    album, outside = Album.open(greys, encoder=own), paint(tmp_path / LOW, 1)
     for reason, attempt in [
         ("prompts are off", lambda: album.axis(high_text="bright")),
         ("prompts are off", lambda: album.rank(album.axis(high=HIGH), only=Filter(text="a cat"))),
         ("faces are off", lambda: album.axis(high=HIGH, view="faces")),
         ("has no vector for it", lambda: album.axis(high="234.png")),
-        ("has no vector for it", lambda: album.axis(high=outside)),
+        ("outside the album", lambda: album.axis(high=outside)),
         ("names no photo", lambda: Album.open(greys, encoder=store(tmp_path / "b.npz", ORDER, "other/"))),
         ("one row", lambda: Album.open(greys, encoder=store(tmp_path / "c.npz", []))),
     ]:

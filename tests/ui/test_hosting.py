@@ -120,7 +120,7 @@ def test_every_endpoint_that_reaches_the_server_is_refused(visitors):
     guest = Guest(visitors)
     closed = {key for key, endpoint in ENDPOINTS.items() if not endpoint.visitors}
     assert {name for _, name in closed} == {
-        "open", "folders", "add_datasets", "forget_dataset", "check_encoder",
+        "open", "folders", "add_datasets", "forget_dataset", "check_encoder", "fetch_photos",
         "export_copies", "plan_sidecars", "write_sidecars", "storage", "forget_album", "clear_cache",
     }  # fmt: skip
     for kind, name in closed:
