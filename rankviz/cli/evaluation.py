@@ -37,7 +37,9 @@ def evaluate(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A method's setting.")
     ] = None,
     seed: int = 0,
-    attribute: Annotated[str, typer.Option(help="What a label file measures, such as age or yaw.")] = "",
+    attribute: Annotated[
+        str, typer.Option(help="What a label file measures, if its column does not say.")
+    ] = "",
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results here as well.")] = None,
     latex: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the tables as LaTeX.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained report.")] = None,

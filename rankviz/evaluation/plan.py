@@ -71,8 +71,8 @@ class Evaluation:
         methods = [name.strip().lower() for name in _listed(methods)] or ([] if self.studies else ["linear"])
         self._options = {name.replace("-", "_"): _listed(values) for name, values in (options or {}).items()}
         self._encoders = _distinct_encoders(_listed(encoders))
-        self._datasets = self._load(_listed(datasets), attribute.strip().lower())
-        self._suite = Suite(self.workspace, self._datasets, self._encoders, place_for(ray))
+        self._datasets = self._load(_listed(datasets), attribute.strip())
+        self._suite = Suite(self.workspace, self._datasets, self._encoders, place_for(ray), methods)
         self._results: dict[bytes, Result] = {}
         self._scope = Scope(
             list(self._datasets.values()), list(self._encoders.values()), self._find, self._study_settings
@@ -100,10 +100,8 @@ class Evaluation:
             )
             if dataset.spec in datasets:
                 continue
-            if attribute and not dataset.attribute:
-                dataset = replace(
-                    dataset, attribute=attribute, flip_sign=-1 if attribute in ("yaw", "roll") else 1
-                )
+            if attribute and (dataset.attribute_inferred or not dataset.attribute):
+                dataset = dataset.measuring(attribute)
             if same := sum(other.name.partition("#")[0] == dataset.name for other in datasets.values()):
                 dataset = replace(
                     dataset, name=f"{dataset.name}#{same + 1}", title=f"{dataset.title} #{same + 1}"
@@ -235,6 +233,9 @@ class Evaluation:
             ]
         return Report(self.results, sections, self.workspace.store)
 
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
 
 def evaluate(
     datasets: DatasetLike | Sequence[DatasetLike] = "sample",
@@ -263,6 +264,7 @@ def evaluate(
         budget: `quick` or `paper`. By default probes get the paper's search, and slow training a quick one.
         seed: For splits, draws and training; from 0 to 2³¹ - 1.
         attribute: What a label file measures, such as `age` or `yaw`. It selects prompts and the flip rule.
+            By default, the title of its label column, or else the file's name.
         options: The methods' settings by name. A list of values is swept: `{"shots": [1, 4]}`.
         workspace: Where vectors and results are kept; by default the user's own.
         ray: The address of a Ray cluster to run on. It needs the `ray` extra.

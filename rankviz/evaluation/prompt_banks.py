@@ -18,24 +18,26 @@ def _banks() -> dict[str, dict]:
 
 
 def _bank(attribute: str) -> tuple[list[str], list[tuple[str, str]]]:
-    """Twenty templates, and twenty-five phrases for the low and the high end."""
-    attributes = _banks()["attributes"]
-    if attribute not in attributes:
-        subject = f"“{attribute}”" if attribute else "a data set whose attribute is unknown"
-        raise RankvizError(f"There are no prompts for {subject}. There are for {', '.join(attributes)}.")
-    bank = attributes[attribute]
-    ends = (line.partition(" / ") for line in bank["phrases"].splitlines())
-    return _banks()["templates"][bank["templates"]].splitlines(), [(low, high) for low, _, high in ends]
+    """Twenty templates, and phrases for the low and the high end: twenty-five for the papers' attributes."""
+    if not attribute:
+        raise RankvizError(
+            "Prompts need to know what the labels measure. Name the label column after it, as in path,age, "
+            "or give the attribute: under Settings, or with --attribute."
+        )
+    bank = _banks()["attributes"].get(attribute, _banks()["other"])
+    ends = (line.split(" / ") for line in bank["phrases"].splitlines())
+    phrases = [(low.format(attribute), high.format(attribute)) for low, high in ends]
+    return _banks()["templates"][bank["templates"]].splitlines(), phrases
 
 
 def single_prompts(attribute: str) -> list[str]:
-    """500 prompts that describe the high end."""
+    """Up to 500 prompts that describe the high end."""
     templates, phrases = _bank(attribute)
     return [template.format(high) for template in templates for _, high in phrases]
 
 
 def prompt_pairs(attribute: str) -> list[tuple[str, str]]:
-    """100 pairs of a low and a high prompt."""
+    """Up to 100 pairs of a low and a high prompt."""
     templates, phrases = _bank(attribute)
     return [
         (template.format(low), template.format(high))

@@ -1,44 +1,19 @@
-"""A report's sections as LaTeX and as HTML. All text is escaped here."""
+"""A report's sections as HTML. All text is escaped here."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from html import escape
 
 from rankviz.errors import printable
 from rankviz.evaluation.sections import Figure, Section, Strips, Table
 
 _FLAG_NOTE = "† Our data, budget or encoders differ from the paper's."
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"${character}$" for character in "<>|"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "[": "{[}",
-        "–": "--",
-    }
-    | {"†": r"$^\dagger$", "±": r"$\pm$", "→": r"$\to$", "↓": r"$\downarrow$", "τ": r"$\tau$"}
-)
 
 
 def note_of(section: Section) -> str:
     cells = [cell for row in section.rows for cell in row] if isinstance(section, Table) else []
     flagged = any(isinstance(cell, Figure) and "†" in cell.published_text for cell in cells)
     return f"{section.note} {_FLAG_NOTE * flagged}".strip()
-
-
-def latex_table(table: Table) -> str:
-    def line(cells: Sequence[str | Figure]) -> str:
-        return " & ".join(printable(str(cell)).translate(_LATEX) for cell in cells) + r" \\"
-
-    caption = printable(f"{table.title}. {note_of(table)}".strip()).translate(_LATEX)
-    opening = rf"\begin{{table}}\centering\small\caption{{{caption}}}"
-    columns = rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}\toprule"
-    closing = r"\bottomrule\end{tabular}\end{table}"
-    return "\n".join(
-        [opening, columns, line(table.columns), r"\midrule", *map(line, table.rows), closing, ""]
-    )
 
 
 def _text(value: str) -> str:

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from rankviz.errors import RankvizError, printable
+from rankviz.evaluation.latex import latex_tables
 from rankviz.evaluation.methods import METHODS
 from rankviz.evaluation.methods.settings import SampleSettings
-from rankviz.evaluation.rendering import html_section, latex_table
+from rankviz.evaluation.rendering import html_section
 from rankviz.evaluation.results import Result
-from rankviz.evaluation.sections import Chart, Figure, Section, Table, chart, plain, titled
+from rankviz.evaluation.sections import Chart, Figure, Section, Table, chart, metric_figure, plain, titled
 from rankviz.evaluation.studies.rankability import published_srcc
 from rankviz.export.table import cell_as_text
 from rankviz.photos.destination import format_of, opened
@@ -58,7 +59,7 @@ class Report:
                 if not name.startswith("srcc_")
             }
             | {"published_srcc": published_srcc(result), "differs_from_paper": " ".join(result.differs)}
-            | {"budget": result.cell.budget, "seed": result.cell.seed, "settings": result.cell.settings}
+            | {"budget": _budget(result), "seed": result.cell.seed, "settings": result.settings}
             | {name: result.sizes.get(name) for name in ("train", "val", "test", "folds")}
             | {"left_out": _left_out(result), "notes": " ".join(result.notes), "selected": _selected(result)}
             | {"seconds": result.seconds, "versions": _versions(result), "error": result.error}
@@ -87,21 +88,21 @@ class Report:
         """Every result's main figures, beside the published SRCC."""
         ordinal = any("ordinality" in result.metrics for result in self.results)
         extra = {"kendall": "Kendall's τ", "mae": "MAE"} | (
-            {"accuracy": "accuracy", "ordinality": "ordinality"} if ordinal else {}
+            {"accuracy": "accuracy (%)", "ordinality": "ordinality (%)"} if ordinal else {}
         )
         rows: list[list[str | Figure]] = []
         for result in self.results:
             cell, metrics = result.cell, result.metrics
             interval = f"[{metrics['srcc_low']:.2f}, {metrics['srcc_high']:.2f}]" if metrics else ""
             srcc = Figure(metrics.get("srcc"), published_srcc(result), bool(result.differs), interval)
-            figures = [Figure(metrics.get(name), digits=2 if name == "mae" else 3) for name in extra]
-            method = f"{cell.method} {cell.settings}".strip()
+            figures = [metric_figure(metrics, name) for name in extra]
+            method = f"{cell.method} {result.settings}".strip()
             rows.append(
                 [
                     result.dataset,
                     cell.encoder,
                     method,
-                    cell.budget,
+                    _budget(result) or "–",
                     "failed" if result.error else srcc,
                     *figures,
                 ]
@@ -121,9 +122,7 @@ class Report:
             if not result.error and METHODS[result.cell.method].settings is not SampleSettings
         ]
         if 1 < len(shown) <= _MOST_CHARTED:
-            names = [
-                plain(f"{r.dataset} · {r.cell.encoder} · {r.cell.method} {r.cell.settings}") for r in shown
-            ]
+            names = [plain(f"{r.dataset} · {r.cell.encoder} · {r.cell.method} {r.settings}") for r in shown]
             found = [result.metrics for result in shown]
             error = {
                 "array": [m["srcc_high"] - m["srcc"] for m in found],
@@ -155,7 +154,7 @@ class Report:
 
         def name(result: Result) -> str:
             cell = result.cell
-            return f"{result.dataset}, {cell.encoder}, {cell.method} {cell.settings}".strip()
+            return f"{result.dataset}, {cell.encoder}, {cell.method} {result.settings}".strip()
 
         done = [result for result in self.results if not result.error]
         if failed := [result for result in self.results if result.error]:
@@ -177,27 +176,31 @@ class Report:
             yield Table("Chosen on validation", ["result", "seed", "chosen", "seconds"], rows, versions)
 
     def latex(self) -> str:
-        """The studies' tables and the summary, for booktabs."""
+        """The studies' tables and the summary, for booktabs and graphicx."""
         tables = [section for section in self.study_sections if isinstance(section, Table)]
-        return "% Needs \\usepackage{booktabs}.\n" + "\n".join(map(latex_table, [*tables, self.summary()]))
+        return latex_tables([*tables, self.summary()])
 
     def body(self, photo_url: Callable[[str], str]) -> str:
         """HTML for the sections. A chart is a `.chart` whose `data-figure` holds its Plotly figure."""
         return "\n".join(html_section(section, photo_url) for section in self.sections())
 
+    def _inline(self, id: str) -> str:
+        jpeg = self.store.thumbnail(bytes.fromhex(id)) or b""
+        return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+    def _repr_html_(self) -> str:
+        """For notebooks: the tables and strips. Charts need a script, so they are only in `html`."""
+        style = (files("rankviz.evaluation") / "report.css").read_text(encoding="utf-8")
+        body = "".join(html_section(s, self._inline) for s in self.sections() if not isinstance(s, Chart))
+        # A notebook would otherwise typeset whatever lies between two dollar signs.
+        return f'<style>{style}</style><div class="report tex2jax_ignore mathjax_ignore">{body}</div>'
+
     def html(self) -> str:
         """One page that needs no network: charts, styles and thumbnails are inside it."""
-
-        def inline(id: str) -> str:
-            return (
-                "data:image/jpeg;base64,"
-                + base64.b64encode(self.store.thumbnail(bytes.fromhex(id)) or b"").decode()
-            )
-
         here, plotly = files("rankviz.evaluation"), files("plotly") / "package_data" / "plotly.min.js"
         parts = {"style": here / "report.css", "plotly": plotly}
         filling = {name: file.read_text(encoding="utf-8") for name, file in parts.items()} | {
-            "body": self.body(inline)
+            "body": self.body(self._inline)
         }
         return re.sub(
             r"\{\{(\w+)\}\}",
@@ -222,6 +225,10 @@ class Report:
         data = self.render(format_of(file, format, "csv"))
         with opened(file) as stream:
             stream.write(data)
+
+
+def _budget(result: Result) -> str:
+    return result.cell.budget if METHODS[result.cell.method].has_budget else ""
 
 
 def _left_out(result: Result) -> str:

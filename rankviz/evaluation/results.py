@@ -59,6 +59,17 @@ class Result(msgspec.Struct, eq=False):
     rank_values: list[float] = []
     histogram: list[int] = []
 
+    @property
+    def settings(self) -> str:
+        """The cell's, with the number of samples that the data allowed."""
+        asked = self.cell.options.get("samples", 0)
+        used = sorted({selection.get("photos", asked) for selection in self.selections})
+        if not asked or used in ([], [asked]):
+            return self.cell.settings
+        counts = " to ".join(map(str, dict.fromkeys((used[0], used[-1]))))
+        options = self.cell.options | {"samples": f"{counts} ({asked} asked)"}
+        return msgspec.structs.replace(self.cell, options=options).settings
+
     def __repr__(self) -> str:
         outcome = self.error or ", ".join(
             f"{name} {self.metrics[name]:.3f}" for name in ("srcc", "mae") if name in self.metrics

@@ -35,7 +35,7 @@ class Prepared:
 
 
 def score(prepared: Prepared, progress: Progress) -> tuple[Result, bytes | None]:
-    """The result, and the first fold's trained image encoder if the cell asked to keep it."""
+    """The result, and the first fold's trained image encoder if there is one."""
     result, started = (
         msgspec.structs.replace(prepared.result, notes=[*prepared.result.notes]),
         time.monotonic(),
@@ -104,14 +104,12 @@ def _describe(result: Result, fitted: Fitted, task: Task) -> None:
             vectors / np.linalg.norm(vectors, axis=1, keepdims=True), values
         ).direction
     if direction is not None:
-        cell = result.cell
-        name = printable(f"{result.dataset} {cell.method} {cell.settings}".strip())
         low, high = (f"{end} {task.attribute}".strip() for end in ("low", "high"))
         result.axis = Axis(
             task.encoder.name,
             direction,
             Evidence(),
-            name,
+            result.cell.method,
             low,
             high,
             fitted.head,

@@ -29,6 +29,15 @@ class Figure:
         return f"{self.ours_text} ({self.published_text})" if self.published_text else self.ours_text
 
 
+def metric_figure(metrics: dict[str, float], name: str, *, deviation: bool = False) -> Figure:
+    """Ordinality and accuracy are shown in percent, as they are published."""
+    share = name.startswith(("ordinality", "accuracy"))
+    scale, digits = 100 if share else 1, 2 if share or name.startswith("mae") else 3
+    value, sd = metrics.get(name), metrics.get(f"{name}_sd") if deviation else None
+    spread = "" if sd is None else f"± {scale * sd:.{digits}f}"
+    return Figure(None if value is None else scale * value, spread=spread, digits=digits)
+
+
 @dataclass(frozen=True)
 class Table:
     title: str

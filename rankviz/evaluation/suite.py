@@ -4,7 +4,7 @@ import functools
 import logging
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,10 +14,10 @@ import xxhash
 from rankviz.cluster import Here
 from rankviz.encoders import Encoder, load_encoder
 from rankviz.encoders.weights import is_whole_safetensors
-from rankviz.errors import EXPECTED, explain
+from rankviz.errors import EXPECTED, explain, printable
 from rankviz.evaluation.datasets import Dataset
 from rankviz.evaluation.methods import METHODS
-from rankviz.evaluation.preparing import Preparer
+from rankviz.evaluation.preparing import Preparer, Transferred
 from rankviz.evaluation.results import Cell, Result, store_result, stored_result
 from rankviz.evaluation.scoring import Prepared, score
 from rankviz.jobs import Cancelled, Progress, map_on_threads
@@ -32,7 +32,10 @@ class Suite:
         datasets: Mapping[str, Dataset],
         encoders: Mapping[str, Encoder],
         place: Here,
+        keeping: Collection[str] = (),
     ) -> None:
+        """The methods in `keeping` keep a trained encoder unless told not to."""
+        self._keeping = keeping
         self.workspace, self.datasets, self.encoders = workspace, datasets, encoders
         self._place, self._preparer, self._preparing = place, Preparer(workspace, place), threading.RLock()
         self._fingerprint = functools.cache(_fingerprint)
@@ -49,6 +52,9 @@ class Suite:
         options = {name: value for name, value in cell.options.items() if name != "source"}
         if image := options.get("image"):
             options["image"] += (trained := load_encoder(image)).key.removeprefix(trained.name)
+        dataset = self.datasets[cell.dataset]
+        if dataset.attribute_inferred and (image or METHODS[cell.method].needs_text):
+            options["attribute"] = dataset.attribute  # it changes no other method's numbers
         methods = [cell.method, "linear"] if "source" in cell.options else [cell.method]
         what = [
             "+".join(dict.fromkeys(METHODS[method].version for method in methods)),
@@ -65,7 +71,7 @@ class Suite:
         result, folder = stored_result(self.workspace, self.key(cell)), self.datasets[cell.dataset].folder
         if result and (file := self._weights_of(result)).exists() and not is_whole_safetensors(file):
             return None
-        return result and msgspec.structs.replace(result, cell=cell, folder=os.fsencode(folder))
+        return result and _named(msgspec.structs.replace(result, cell=cell, folder=os.fsencode(folder)))
 
     def _weights_of(self, result: Result) -> Path:
         return self.workspace.data / "models" / f"{result.key}.safetensors"
@@ -94,7 +100,7 @@ class Suite:
         given = None
         if source := cell.options.get("source"):
             axis = self._result(Cell(source, cell.encoder, "linear", cell.budget, cell.seed), progress).axis
-            given = axis.vector if axis else None
+            given = Transferred(axis.vector, self.datasets[source]) if axis else None
         dataset, encoder = self.datasets[cell.dataset], self.encoders[cell.encoder]
         with self._preparing:
             return self._preparer.prepare(cell, self.key(cell), dataset, encoder, given, progress)
@@ -114,14 +120,24 @@ class Suite:
         result, weights = self._place.call(
             score, prepared, progress, gpu_share=gpu_share, check=progress.check
         )
+        if weights and not cell.options.get("keep_weights", cell.method in self._keeping):
+            result.axis = None  # a study trains dozens of encoders, of up to a gigabyte each
         if weights and result.axis:
             file = self._weights_of(result)
             file.parent.mkdir(exist_ok=True)
             write_whole(file, weights)
             tuned = load_encoder(f"tuned:{file}")
             result.axis = replace(result.axis, encoder=tuned.name, signature=tuned.signature)
-        store_result(self.workspace, result)
+        store_result(self.workspace, _named(result))
         return result
+
+
+def _named(result: Result) -> Result:
+    if axis := result.axis:
+        name = printable(f"{result.dataset} {result.cell.method} {result.settings}".strip())
+        start = axis.evidence.start and replace(axis.evidence.start, name=name)
+        result.axis = replace(axis, name=name, evidence=replace(axis.evidence, start=start))
+    return result
 
 
 def _fingerprint(dataset: Dataset) -> bytes:
@@ -135,7 +151,7 @@ def _fingerprint(dataset: Dataset) -> bytes:
     arrays = [dataset.labels, *(part for fold in dataset.folds for part in (fold.train, fold.val, fold.test))]
     about = [
         os.fsencode(dataset.name),
-        dataset.attribute,
+        "" if dataset.attribute_inferred else dataset.attribute,
         dataset.flip_sign,
         dataset.left_out,
         dataset.differs,

@@ -11,11 +11,15 @@ def test_run_reload_download_and_open_in_explore(screen):
     expect(page.locator("#ev-chosen-datasets")).to_have_text("Sample album")
     page.click("#ev-part-settings > summary")
     page.get_by_role("button", name="Quick").click()
+    page.click("#ev-attribute")
+    page.keyboard.type("blur")
+    expect(page.locator("#ev-chosen-settings")).to_contain_text("blur")
     page.click("#ev-run")
     expect(page.locator("#ev-stop")).to_be_visible()
 
     page.reload()
     expect(page.locator("#ev-headline")).to_have_text("2 results", timeout=INDEXING_MS)
+    expect(page.locator("#ev-device")).to_contain_text("Models run on")
     expect(page.locator("#ev-report figure img")).to_have_count(11)
     page.wait_for_function(
         "[...document.querySelectorAll('#ev-report img')].every((one) => one.naturalWidth)"

@@ -114,9 +114,12 @@ def test_adience_counts_dirty_labels_and_keeps_albums_together(data, tmp_path):
         folder, [f"aligned/{r[0]}/landmark_aligned_face.{r[2]}.{r[1]}" for r in records[:1] + records[2:]]
     )
     dataset = load(f"adience={folder / 'aligned'}")
-    assert dataset.left_out == {"unusable label": 2063, "image missing": 1}
+    assert dataset.left_out == {"unusable label": 825, "image missing": 1}
+    label = dict(zip(map(os.path.basename, dataset.files), dataset.labels, strict=True))
+    odd = {r[3]: label.get(f"landmark_aligned_face.{r[2]}.{r[1]}") for r in records[2:]}
+    assert [odd[age] for age in ("3", "13", "22", "(27, 32)", "35", "56", "55")] == [0, 2, 3, 4, 5, 6, 7]
     assert set(dataset.labels) == set(range(8)) and len(dataset.folds) == 5
-    assert sorted(np.concatenate([fold.test for fold in dataset.folds])) == list(range(17_423))
+    assert sorted(np.concatenate([fold.test for fold in dataset.folds])) == list(range(18_661))
     users = np.array([file.split(os.sep)[-2] for file in dataset.files])
     for fold in dataset.folds:
         assert sum(len(set(users[rows])) for rows in parts(fold)) == len(set(users))
@@ -338,5 +341,5 @@ def test_prompt_banks_have_the_papers_sizes():
         assert len(set(single_prompts(attribute))) == len(single_prompts(attribute)) == 500
         assert len(set(prompt_pairs(attribute))) == len(prompt_pairs(attribute)) == 100
         assert all(low and high and low != high for low, high in prompt_pairs(attribute))
-    with pytest.raises(RankvizError, match="no prompts"):
+    with pytest.raises(RankvizError, match="what the labels measure"):
         single_prompts("")

@@ -14,7 +14,7 @@ from rankviz.encoders import PAPER_ENCODERS, load_encoder
 from rankviz.encoders.base import Encoder, Network, unit
 from rankviz.encoders.torch.tower import seeded
 from rankviz.evaluation import suite
-from rankviz.evaluation.methods import finetune, probes, training
+from rankviz.evaluation.methods import finetune, probes
 from rankviz.evaluation.methods.settings import FinetuneSettings
 from rankviz.evaluation.metrics import bootstrap_interval, srcc_of_columns
 from rankviz.evaluation.sections import Chart
@@ -83,7 +83,6 @@ def test_each_method_learns_and_no_selection_depends_on_test_labels(shades, meth
 def test_fine_tuning_moves_the_encoder_and_resumes_from_a_checkpoint(shades, tmp_path, monkeypatch):
     from safetensors.torch import load
 
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
     evaluation = Evaluation(shades, TinyEncoder(), "finetune")
     (task, _), settings = (
         evaluation._suite.prepare(evaluation.cells[0], Progress()).folds[0],
@@ -102,7 +101,7 @@ def test_fine_tuning_moves_the_encoder_and_resumes_from_a_checkpoint(shades, tmp
     resumed = finetune.finetune(
         task, settings, Progress(lambda status: steps.append(status.done / status.total))
     )
-    assert steps[0] == 0.5 and resumed.weights == undisturbed.weights
+    assert steps[0] == 13 / 24 and resumed.weights == undisturbed.weights
 
 
 def test_a_stopped_suite_resumes_and_a_failed_cell_ends_nothing(shades, colours, monkeypatch):

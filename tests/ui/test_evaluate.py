@@ -15,6 +15,7 @@ from rankviz.evaluation.methods import closed_form
 from rankviz.ui.session.draft import Draft
 from tests.support.encoders import ColourEncoder
 from tests.support.page import Page
+from tests.support.photos import paint
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 OWN_ENCODER = """
@@ -129,8 +130,22 @@ def test_a_bad_plan_is_refused(tab, changes, complaint):
     assert complaint in tab.post("evaluate", plan=tab.plan(**changes)).json()["error"]
 
 
-def test_a_bad_setting_is_the_runs_error(tab):
-    assert "method's settings" in tab.run(methods=["few-shot"], options={"samples": ["many"]})["error"]
+def test_a_refused_plan_says_why_and_leaves_the_results(tab):
+    assert tab.get("evaluation").json()["device"] == ""
+    good, results = tab.run(), tab.results()
+    assert good["device"].startswith("Models run on")
+    bad = tab.run(methods=["few-shot"], options={"samples": ["many"]})
+    assert bad["error"] == "The setting “samples” takes a whole number from 2 to 1,000,000, not “many”."
+    assert (bad["total"], bad["version"], tab.results()) == (None, good["version"], results)
+    assert Tab(ColourEncoder()).ended()["plan"] == good["plan"]
+
+
+def test_find_keeps_a_listed_data_set_of_the_same_kind(tab, tmp_path):
+    for copy in ("one", "two"):
+        paint(tmp_path / copy / "30_0_0_20170101.jpg", 30)
+        tab.do("add_datasets", path=str(tmp_path / copy))
+    listed = tab.get("evaluation_choices").json()["datasets"]
+    assert [one["place"][-3:] for one in listed if one["title"] == "UTKFace"] == ["one", "two"]
 
 
 def test_data_sets_are_found_remembered_and_forgotten(tab, greys):

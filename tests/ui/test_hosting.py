@@ -154,6 +154,15 @@ def test_a_visitor_can_run_only_a_small_evaluation(visitors, methods, results):
     assert outcome["finished"] == results and bool(outcome["error"]) != results
 
 
+def test_a_visitor_is_offered_only_what_can_run(visitors):
+    choices = Guest(visitors).get("evaluation_choices").json()
+    offered = {
+        word for one in choices["methods"] + choices["studies"] for word in (one["name"], *one["settings"])
+    }
+    assert {"ridge", "table-3", "samples"} <= offered
+    assert not {"finetune", "no-train", "table-2", "tables-b", "image", "epochs", "keep_weights"} & offered
+
+
 def test_each_limit_has_its_refusal(visitors, monkeypatch):
     monkeypatch.setattr(hosting, "MAX_UPLOADS", 2)
     monkeypatch.setattr(hosting, "MAX_CHANGES", 6)

@@ -1,7 +1,7 @@
 """A data set, and the rows that a reader collects on the way to one."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,13 @@ class Dataset:
     differs: list[str] = field(default_factory=list)  # from the data that the paper had
     folder: Path = Path()
     spec: str = ""  # what load_dataset takes to load it again; empty if it was built in Python
+    attribute_inferred: bool = False  # from a label file's column or name
+
+    def measuring(self, attribute: str, *, inferred: bool = False) -> "Dataset":
+        """With that attribute, and its flip rule."""
+        attribute = " ".join(attribute.lower().replace("_", " ").split())
+        flip_sign = -1 if attribute in ("yaw", "roll") else 1
+        return replace(self, attribute=attribute, flip_sign=flip_sign, attribute_inferred=inferred)
 
 
 @dataclass
@@ -46,6 +53,7 @@ class Rows:
     labels: list[float] = field(default_factory=list)
     groups: list[str] = field(default_factory=list)
     splits: list[tuple[str, ...]] = field(default_factory=list)  # of each row, in each fold
+    attribute: str = ""  # what a label file says that it measures
     seeded_folds: int = 1  # how many folds to make if the rows have no split
     left_out: Counter[str] = field(default_factory=Counter)
     differs: list[str] = field(default_factory=list)

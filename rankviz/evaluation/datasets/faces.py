@@ -14,7 +14,17 @@ from rankviz.evaluation.datasets.tables import read_columns, split_rows
 from rankviz.reading import plain_file
 
 _UTKFACE_AGES = range(21, 61)
-_ADIENCE_GROUPS = ((0, 2), (4, 6), (8, 12), (15, 20), (25, 32), (38, 43), (48, 53), (60, 100))
+# Each group, then the odd labels that the rankability paper's loader counts as that group.
+_ADIENCE_GROUPS = (
+    ("(0, 2)", "2", "3"),
+    ("(4, 6)",),
+    ("(8, 12)", "(8, 13)", "(8, 23)", "13"),
+    ("(15, 20)", "22"),
+    ("(25, 32)", "(27, 32)", "23", "29", "32", "34"),
+    ("(38, 43)", "(38, 42)", "(38, 48)", "35", "36", "42", "45"),
+    ("(48, 53)", "46", "56"),
+    ("(60, 100)", "55", "57", "58"),
+)
 _ADIENCE_FOLDS = range(5)
 _BIWI_HELD_OUT = dict.fromkeys((3, 5, 6, 10, 12, 15, 17, 18), "test") | {11: "val"}
 
@@ -41,7 +51,7 @@ def read_utkface(folder: Path) -> Rows:
 
 
 def read_adience(folder: Path) -> Rows:
-    ranks = {str(group): rank for rank, group in enumerate(_ADIENCE_GROUPS)}
+    ranks = {label: rank for rank, group in enumerate(_ADIENCE_GROUPS) for label in group}
     folders, rows = Folders(), Rows()
     images = folders.first(folders.around(folder), "aligned") or folder / "aligned"
     for fold in _ADIENCE_FOLDS:

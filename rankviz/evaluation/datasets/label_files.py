@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rankviz.errors import printable
 from rankviz.evaluation.datasets.dataset import MISSING, UNUSABLE, Rows
 from rankviz.photos.finder import PathFinder
 from rankviz.photos.label_file import read_label_file
@@ -12,6 +13,7 @@ def read_labels(file: Path, require_files: bool = True) -> Rows:
     labels = read_label_file(
         file, lambda path: finder.find(path) or (None if require_files else str(file.parent / path))
     )
+    rows.attribute = printable(labels.attribute)
     rows.left_out.update({UNUSABLE: labels.unusable.count, MISSING: labels.missing.count})
     rows.differs += filter(None, [labels.repeats_note])
     for row in labels.rows:

@@ -24,6 +24,17 @@ if TYPE_CHECKING:
 
 _LABEL_FILE = "labels.csv"
 _SAY_NOTHING_ABOUT_THE_DATA = ("labels", "train", "val", "test", "data_list", "lists")
+_NAME_NO_ATTRIBUTE = (
+    "",
+    "label",
+    "score",
+    "value",
+    "target",
+    "y",
+    "data",
+    "photos",
+    *_SAY_NOTHING_ABOUT_THE_DATA,
+)
 _PHOTOS_MEASURED = 24
 
 
@@ -168,7 +179,10 @@ def _own(place: Path, rows: Rows, seed: int, spec: str) -> Dataset:
         raise RankvizError(
             f"None of the photos in {place} was found. Its paths should start from its folder."
         )
-    return _from_rows(name, rows, seed, spec=spec)
+    dataset = _from_rows(name, rows, seed, spec=spec)
+    if rows.attribute.lower() in _NAME_NO_ATTRIBUTE:
+        return dataset
+    return dataset.measuring(rows.attribute, inferred=True)
 
 
 def _from_rows(name: str, rows: Rows, seed: int, **details: Any) -> Dataset:

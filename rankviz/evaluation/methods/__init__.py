@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
-
 from rankviz.encoders.devices import taking_turns
 from rankviz.errors import RankvizError
 from rankviz.evaluation.methods.settings import (
@@ -19,6 +17,7 @@ from rankviz.evaluation.methods.settings import (
     SampleSettings,
     Settings,
     TransferSettings,
+    read_settings,
 )
 from rankviz.evaluation.task import Budget, Fitted, Task
 from rankviz.jobs import Progress
@@ -68,10 +67,7 @@ class Method:
 
     def read(self, options: Mapping[str, Any]) -> Settings:
         """Options may be typed text, such as "4" or "true"."""
-        try:
-            return msgspec.convert(options, self.settings, strict=False)
-        except msgspec.ValidationError as error:
-            raise RankvizError(f"Check the method's settings: {error}.") from None
+        return read_settings(self.settings, options)
 
 
 METHODS = {
@@ -93,7 +89,9 @@ METHODS = {
     "text-difference": Method(
         "The best of 100 prompt pairs", "closed_form:prompt_pair", needs_text=True, has_budget=False
     ),
-    "transfer": Method("Another data set's linear axis", "closed_form:transfer", TransferSettings),
+    "transfer": Method(
+        "Another data set's linear axis", "closed_form:transfer", TransferSettings, version="0.2.0"
+    ),
     "ordinalclip": Method(
         "Prompts with interpolated rank tokens",
         "ordinal:ordinalclip",

@@ -85,7 +85,7 @@ def finetune(task: Task, settings: FinetuneSettings, progress: Progress) -> Fitt
         return Prediction(found := values(test.files), found)
 
     fitted = Fitted(predict, search["selection"])
-    if settings.keep_weights:
+    if settings.keep_weights is not False:
         fitted.direction = unit(head.weight.detach().cpu().numpy()[0])
         fitted.weights = as_safetensors(tower, task.encoder.name)
     return fitted

@@ -168,7 +168,7 @@ def _learn(
     fitted = replace(as_it_stands(), selection=selection | {"photos": len(photos)}, histogram=histogram)
     if settings.shots:
         fitted.note = "With few shots, the whole validation set still chooses the epoch."
-    if settings.image and settings.keep_weights:
+    if settings.image and settings.keep_weights is not False:
         fitted.weights = as_safetensors(tower, settings.image)
     return fitted
 

@@ -1,6 +1,7 @@
 """The training loop of fine-tuning and of the ordinal methods: selection on validation, and checkpoints."""
 
 import io
+import json
 import math
 import pickle
 import time
@@ -18,7 +19,7 @@ from PIL import Image
 from rankviz.encoders.base import Network
 from rankviz.encoders.devices import best_device, taking_turns
 from rankviz.encoders.torch.tower import seeded, standardise
-from rankviz.jobs import Progress, usable_cores
+from rankviz.jobs import Cancelled, Progress, usable_cores
 from rankviz.photos.decode import decode, read_file
 from rankviz.writing import write_whole
 
@@ -61,33 +62,48 @@ def train(run: Training, seed: int, checkpoint: Path, progress: Progress) -> tup
         if saved := state.pop(name):  # a scaler that was not in use saves nothing
             parts[name].load_state_dict(saved)
     steps, saved_at = math.ceil(run.photos / run.batch), time.monotonic()
-    progress.begin("Training", run.epochs * steps, "steps", state["epoch"] * steps)
-    for epoch in range(state["epoch"], run.epochs):
-        random = np.random.default_rng([seed, epoch])  # by epoch, so that a resumed run repeats a whole one
-        run.model.train()
-        batches = np.array_split(random.permutation(run.photos), steps)
-        for number, rows in enumerate(batches):
-            step = epoch * steps + number
-            for upcoming in batches[number : number + 2]:
-                run.prefetch(upcoming)
-            for group, rate in zip(run.optimiser.param_groups, rates, strict=True):
-                group["lr"] = rate * run.rate_factor((step + 0.5) / (run.epochs * steps))
-            run.optimiser.zero_grad()
-            with seeded(int(random.integers(2**31))), mixed_precision():
-                loss = run.loss(rows, random)
-            scaler.scale(loss).backward()
-            scaler.step(run.optimiser)
-            scaler.update()
-            progress.advance()
-        state["epoch"] = epoch + 1
-        run.model.eval()
-        if (run.epochs - state["epoch"]) % run.validate_every == 0:
-            score = run.validate()
-            if score > state["best_score"] or state["best"] is None:
-                state.update(best_epoch=epoch + 1, best_score=score, best=copy_of(run.model))
-        if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
-            save(checkpoint, state | {name: part.state_dict() for name, part in parts.items()})
-            saved_at = time.monotonic()
+    state.setdefault("batch", 0)  # how many of the unfinished epoch's are done
+
+    def keep() -> None:
+        nonlocal saved_at
+        save(checkpoint, state | {name: part.state_dict() for name, part in parts.items()})
+        saved_at = time.monotonic()
+
+    def learn(rows: np.ndarray, step: int, random: np.random.Generator) -> None:
+        for group, rate in zip(run.optimiser.param_groups, rates, strict=True):
+            group["lr"] = rate * run.rate_factor((step + 0.5) / (run.epochs * steps))
+        run.optimiser.zero_grad()
+        with seeded(int(random.integers(2**31))), mixed_precision():
+            loss = run.loss(rows, random)
+        scaler.scale(loss).backward()
+        scaler.step(run.optimiser)
+        scaler.update()
+
+    progress.begin("Training", run.epochs * steps, "steps", state["epoch"] * steps + state["batch"])
+    try:
+        for epoch in range(state["epoch"], run.epochs):
+            random = np.random.default_rng([seed, epoch])
+            batches = np.array_split(random.permutation(run.photos), steps)
+            if state["batch"]:
+                random.bit_generator.state = json.loads(state["random"])
+            run.model.train()
+            for number in range(state["batch"], steps):
+                for upcoming in batches[number : number + 2]:
+                    run.prefetch(upcoming)
+                learn(batches[number], epoch * steps + number, random)
+                state.update(batch=number + 1, random=json.dumps(random.bit_generator.state))
+                progress.advance()
+                if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                    keep()
+            run.model.eval()
+            if (run.epochs - epoch - 1) % run.validate_every == 0:
+                score = run.validate()
+                if score > state["best_score"] or state["best"] is None:
+                    state.update(best_epoch=epoch + 1, best_score=score, best=copy_of(run.model))
+            state.update(epoch=epoch + 1, batch=0)
+    except Cancelled:  # raised only between steps
+        keep()
+        raise
     run.model.load_state_dict(state["best"])
     run.model.eval()
     return state["best_epoch"], state["best_score"]

@@ -13,7 +13,7 @@ from rankviz.evaluation.methods import METHODS
 from rankviz.evaluation.methods.ranks import interpolation_weights, ranks_of
 from rankviz.evaluation.methods.settings import RankSettings
 from rankviz.evaluation.results import Result
-from rankviz.evaluation.sections import Figure, Section, Table, chart, heatmap, plain, titled
+from rankviz.evaluation.sections import Figure, Section, Table, chart, heatmap, metric_figure, plain, titled
 from rankviz.evaluation.studies.study import Scope, Study, Wanted
 from rankviz.evaluation.task import Ranks
 
@@ -23,10 +23,10 @@ _COMPARED = ("prototypes", "coop", "ordinalclip")
 _METRICS = {
     "mae": "MAE, expectation",
     "mae_argmax": "MAE, argmax",
-    "accuracy": "accuracy, expectation",
-    "accuracy_argmax": "accuracy, argmax",
+    "accuracy": "accuracy (%), expectation",
+    "accuracy_argmax": "accuracy (%), argmax",
     "srcc": "SRCC",
-    "ordinality": "ordinality",
+    "ordinality": "ordinality (%)",
 }
 _ROWS: list[tuple[str, dict[str, Any]]] = [
     ("prompts", {"initial_context": False}),
@@ -42,11 +42,7 @@ _SWITCHES = [
 
 
 def _figure(result: Result | None, metric: str) -> Figure:
-    metrics, digits = result.metrics if result else {}, 2 if metric.startswith("mae") else 3
-    deviation = metrics.get(f"{metric}_sd")
-    return Figure(
-        metrics.get(metric), spread="" if deviation is None else f"± {deviation:.{digits}f}", digits=digits
-    )
+    return metric_figure(result.metrics if result else {}, metric, deviation=True)
 
 
 def _published(*names: str) -> Iterator[Table]:
@@ -62,7 +58,7 @@ def _matrix(result: Result | None, name: str) -> Iterator[Section]:
     if result and result.similarity is not None:
         title = f"Prototype similarity: {name}, {result.dataset}"
         yield heatmap(
-            title, result.similarity, "rank", "rank", f"Ordinality {result.metrics['ordinality']:.3f}."
+            title, result.similarity, "rank", "rank", f"Ordinality {result.metrics['ordinality']:.2%}."
         )
 
 
@@ -101,7 +97,7 @@ def ablation_cells(scope: Scope) -> Iterator[Wanted]:
 
 
 def ablation(scope: Scope) -> Iterator[Section]:
-    columns = ["method", "tune ranks", "tune context", "initial context", "ordinality", "MAE"]
+    columns = ["method", "tune ranks", "tune context", "initial context", "ordinality (%)", "MAE"]
     for dataset, encoder in scope.pairs(with_text=True):
         rows: list[list[str | Figure]] = []
         for method, switches in itertools.product(_COMPARED[1:], _SWITCHES):

@@ -8,6 +8,7 @@ from rankviz.encoders import PAPER_ENCODERS
 from rankviz.evaluation import published
 from rankviz.evaluation.datasets import Dataset
 from rankviz.evaluation.methods.closed_form import extreme_pool
+from rankviz.evaluation.preparing import SEEN_BY_SOURCE
 from rankviz.evaluation.results import Result
 from rankviz.evaluation.sections import Figure, Section, Strips, Table, chart, plain, titled
 from rankviz.evaluation.studies.study import Scope, Study, Wanted, each
@@ -153,12 +154,18 @@ def transfer(scope: Scope) -> Iterator[Section]:
     for encoder in scope.encoders:
         transfers: list[list[str | Figure]] = [[title] for title in titles]
         cosines: list[list[str | Figure]] = [[title] for title in titles]
+        notes = [note]
         for row, source in enumerate(scope.datasets):
             for target in scope.datasets:
                 first, second = (scope.find(dataset, encoder, "linear") for dataset in (source, target))
                 moved = (
                     first if source is target else scope.find(target, encoder, "transfer", source=source.spec)
                 )
+                if moved and (shared := moved.left_out.get(SEEN_BY_SOURCE)):
+                    notes.append(
+                        f"From {source.title} to {target.title}, {shared:,} test photos are left out, "
+                        "since the axis was fitted on them."
+                    )
                 flagged = encoder.name != published.TRANSFER_ENCODER or any(
                     r and r.differs for r in (first, second)
                 )
@@ -171,7 +178,10 @@ def transfer(scope: Scope) -> Iterator[Section]:
                     Figure(cosine, published.published_cosine(source.name, target.name), flagged)
                 )
         yield Table(
-            f"Table 4: transfer SRCC, {encoder.name}", ["trained on ↓, tested on →", *titles], transfers, note
+            f"Table 4: transfer SRCC, {encoder.name}",
+            ["trained on ↓, tested on →", *titles],
+            transfers,
+            " ".join(notes),
         )
         yield Table(f"Table 5: cosine of the axes, {encoder.name}", ["", *titles], cosines)
 
@@ -196,7 +206,7 @@ def table_6(scope: Scope) -> Iterator[Section]:
             )
             rows.append([dataset.title, encoder.name, *figures, chosen])
     note = (
-        "Prompts are chosen on validation from our own banks, which exist for the papers' attributes. "
+        "Prompts are chosen on validation from our own banks, or made from the attribute's name. "
         "The published figures appear to be means over three CLIP encoders."
     )
     yield Table(

@@ -1,6 +1,7 @@
 """What the Evaluate tab may ask for. The evaluation package is imported only once it does."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -37,7 +38,7 @@ _SETTING_HINTS = {
     "shift": "20-90 makes 20 ranks lose 90% of their photos",
     "image": "An encoder to train end to end, such as timm:vgg16",
     "context": "The phrase that the prompts start from",
-    "keep_weights": "Keep a trained encoder, so that it opens in Explore",
+    "keep_weights": "Keep a trained encoder for Explore. By default, methods do and studies do not",
 }
 
 
@@ -53,6 +54,10 @@ def evaluation_choices(session: Session) -> responses.Choices:
 
     bench, usual = session.bench, session.usual_encoder.name
     present = {spec.partition("=")[0] for spec in bench.datasets}
+
+    def offered(settings: Iterable[str]) -> list[str]:
+        return [name for name in settings if name not in bench.withheld]
+
     return responses.Choices(
         datasets=list(map(_dataset, bench.datasets)),
         missing=[
@@ -68,19 +73,21 @@ def evaluation_choices(session: Session) -> responses.Choices:
                 name=name,
                 about=method.summary,
                 suite="ordinalclip" if issubclass(method.settings, RankSettings) else "rankability",
-                settings=list(method.settings.__struct_fields__),
+                settings=offered(method.settings.__struct_fields__),
             )
             for name, method in METHODS.items()
+            if name not in bench.withheld
         ],
         studies=[
             responses.Experiment(
                 name=name,
                 about=STUDIES[name].title,
                 suite=suite,
-                settings=["ranks", "epochs", "image"] if name.startswith("ordinal-") else [],
+                settings=offered(["ranks", "epochs", "image"]) if name.startswith("ordinal-") else [],
             )
             for suite in ("rankability", "ordinalclip")
             for name in SUITES[suite]
+            if bench.offers_study(name)
         ],
         settings={
             field.name: _setting(field)
@@ -119,7 +126,7 @@ def _setting(field: msgspec.inspect.Field) -> responses.Setting:
 @endpoint("action", locks=False)
 def add_datasets(session: Session, path: Text, name: Text = "") -> responses.Added:
     """`path` is the folder of the known data set `name`, or a label file, or a folder to look through."""
-    from rankviz.evaluation.datasets import DATASETS, find_datasets, load_dataset
+    from rankviz.evaluation.datasets import find_datasets, load_dataset
 
     typed = f"{name}={from_text(path)}" if name else from_text(path)
     if os.path.isdir(pasted_path(typed)):
@@ -131,10 +138,8 @@ def add_datasets(session: Session, path: Text, name: Text = "") -> responses.Add
     else:
         found = [load_dataset(typed, session.workspace, require_files=False).spec]
     added = [to_text(Path(spec)) for spec in found]
-    moved = {spec.partition("=")[0] for spec in found} & set(DATASETS)
     with (bench := session.bench).lock:
-        kept = [spec for spec in bench.datasets if from_text(spec).partition("=")[0] not in moved]
-        bench.set_datasets([*kept, *added])
+        bench.set_datasets([*bench.datasets, *added])
     return responses.Added(added=added)
 
 
@@ -182,17 +187,20 @@ def evaluation(session: Session) -> responses.Run:
             plan=bench.plan,
             error=job.error if job else None,
             left=responses.TimeLeft(left.seconds, left.at_least) if left else None,
-            cell=_cell_name(cell, _dataset(to_text(Path(cell.dataset))).title) if cell else None,
+            cell=_cell_name(cell, _dataset(to_text(Path(cell.dataset))).title, cell.settings)
+            if cell
+            else None,
             step=bench.step.status if cell else None,
-            total=len(current.cells) if current else None,
+            total=len(current.cells) if current and not bench.planning else None,
             finished=len(results) - failed,
             failed=failed,
             version=f"{bench.version}.{len(results)}.{failed}" if current else None,
+            device=bench.device,
         )
 
 
-def _cell_name(cell: "Cell", dataset: str) -> str:
-    return printable(f"{dataset} · {cell.encoder} · {cell.method} {cell.settings}".strip())
+def _cell_name(cell: "Cell", dataset: str, settings: str) -> str:
+    return printable(f"{dataset} · {cell.encoder} · {cell.method} {settings}".strip())
 
 
 # Results
@@ -209,7 +217,7 @@ def evaluation_results(session: Session) -> responses.Results:
     if (current := session.bench.evaluation) is None:  # a new run began after the page last asked
         return responses.Results(html="", failed=[], axes=[])
     report = current.report()
-    named = [(result, _cell_name(result.cell, result.dataset)) for result in report.results]
+    named = [(result, _cell_name(result.cell, result.dataset, result.settings)) for result in report.results]
     shown = not current.cells or any(not result.error for result in report.results)
     return responses.Results(
         html=report.body(lambda id: f"rv/api/evaluated_photo/{id}") if shown else "",
@@ -242,7 +250,9 @@ def _fitted(session: Session, key: str, *, to_open: bool = False) -> tuple[Axis,
                 os.fsdecode(result.folder)
             )
             view: View = (
-                "faces" if result.dataset in _FACE_CROPS and not (own_photos and to_open) else "photo"
+                "faces"
+                if result.dataset.partition("#")[0] in _FACE_CROPS and not (own_photos and to_open)
+                else "photo"
             )
             return replace(result.axis, evidence=replace(result.axis.evidence, view=view)), result
     raise RankvizError("That result is not in the last run. Reload the page.")

@@ -77,6 +77,7 @@ class Run(Struct):
     finished: int
     failed: int
     version: str | None
+    device: str
 
 
 class Failure(Struct):

@@ -51,17 +51,29 @@ class VisitorBench(Bench):
         f"Here a run has the sample album and up to {MAX_RESULTS} results, without finetune and no-train. "
         "For the whole suites, run rankviz on your own machine."
     )
+    withheld = frozenset({"finetune", "no-train", "image", "epochs", "keep_weights"})
 
     def __init__(self, workspace: Workspace, visitors: "Visitors") -> None:
         super().__init__(workspace, visitors.shared.encoder)
         self._visitors = visitors
 
+    def offers_study(self, name: str) -> bool:
+        from rankviz.evaluation.plan import Evaluation
+
+        shared = self._visitors.shared.workspace  # so that looking writes no sample album for each visitor
+        try:
+            return self._allows(Evaluation(SAMPLE, self._encoder, studies=name, workspace=shared))
+        except RankvizError:  # it needs a text tower
+            return False
+
+    def _allows(self, evaluation: "Evaluation") -> bool:
+        cells = evaluation.cells
+        return len(cells) <= MAX_RESULTS and not self.withheld & {cell.method for cell in cells}
+
     def run(self, plan: Plan) -> None:
         if set(plan.datasets) - {SAMPLE} or set(plan.encoders) - {self._encoder.name}:
             raise RankvizError(f"Here, evaluation runs on the sample album with {self._encoder.name} only.")
-        if plan.budget == "paper" or {"image", "epochs", "keep_weights"} & {
-            name.replace("-", "_") for name in plan.options
-        }:
+        if plan.budget == "paper" or self.withheld & {name.replace("-", "_") for name in plan.options}:
             raise RankvizError("Here, evaluation has the quick budget, and trains no image encoder.")
         with self._visitors.lock:
             if any(
@@ -73,9 +85,7 @@ class VisitorBench(Bench):
 
     def _evaluation(self, plan: Plan) -> "Evaluation":
         evaluation = super()._evaluation(plan)
-        if len(evaluation.cells) > MAX_RESULTS or {"finetune", "no-train"} & {
-            cell.method for cell in evaluation.cells
-        }:
+        if not self._allows(evaluation):
             raise RankvizError(
                 f"Here, a run has at most {MAX_RESULTS} results, without finetune and no-train."
             )

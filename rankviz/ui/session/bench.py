@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import msgspec
 
 from rankviz.encoders import Encoder
+from rankviz.encoders.devices import device_in_use
 from rankviz.errors import RankvizError
 from rankviz.jobs import Job, Progress
 from rankviz.store.workspace import Workspace
@@ -29,6 +30,7 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True):
     options: dict[Text, Names] = {}
     budget: Literal["quick", "paper"] | None = None
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 0
+    attribute: Text = ""
 
 
 def check_plan(plan: Plan, datasets: list[str]) -> None:
@@ -50,6 +52,7 @@ def check_plan(plan: Plan, datasets: list[str]) -> None:
 
 class Bench:
     limits = ""  # what a hosted app allows
+    withheld: frozenset[str] = frozenset()  # the methods and settings that it refuses
 
     def __init__(self, workspace: Workspace, encoder: Encoder) -> None:
         self._workspace, self._encoder = workspace, encoder
@@ -63,11 +66,15 @@ class Bench:
         self.job: Job | None = None
         self.step = Progress()
         self.recalling = self.stopping = False
-        self.version = ""
+        self.planning = False  # `evaluation` is still that of an earlier plan
+        self.version = self.device = ""
 
     @property
     def running(self) -> bool:
         return bool(self.job and self.job.running)
+
+    def offers_study(self, name: str) -> bool:
+        return True
 
     def set_datasets(self, specs: list[str]) -> None:
         self.datasets = list(dict.fromkeys([SAMPLE, *specs]))
@@ -78,7 +85,6 @@ class Bench:
             if self.running and not self.recalling:
                 raise RankvizError("An evaluation is running. Stop it first.")
             check_plan(plan, self.datasets)
-            self._stored_plan.put(plan)
             self._start(plan, recall_only=False)
 
     def recall(self) -> None:
@@ -100,12 +106,14 @@ class Bench:
             with self.lock:
                 progress.check()
                 self.evaluation, self.step, self.version = evaluation, progress.quiet(), secrets.token_hex(6)
+                self.planning = False
+                self._stored_plan.put(plan)
             if not recall_only:
+                self.device = str(device_in_use())
                 evaluation.run(progress, self.step)
 
         self.stop()
-        if plan != self.plan:
-            self.evaluation = None
+        self.planning |= plan != self.plan
         self.plan, self.recalling, self.stopping = plan, recall_only, False
         self.job = Job(work)
 
@@ -119,6 +127,7 @@ class Bench:
             plan.studies,
             budget=plan.budget,
             seed=plan.seed,
+            attribute=plan.attribute,
             options={name: list(map(from_text, values)) for name, values in plan.options.items()},
             workspace=self._workspace,
         )

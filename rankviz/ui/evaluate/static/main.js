@@ -24,6 +24,7 @@ function headline({ running, stopping, error, total, finished, failed, left }) {
 
 function detail({ running, cell, step, total, finished, failed }) {
   if (running) return cell ? `${cell} — ${describe(step)}` : "";
+  if (total === null && finished) return "The results below are from the plan before.";
   if (total === 0) return "These studies need no training, or need other data sets or encoders.";
   return finished + failed < total ? "Finished results are kept. Resume runs the rest." : "";
 }
@@ -34,6 +35,7 @@ function draw(run) {
   $("#ev-job").hidden = !plan;
   $("#ev-headline").textContent = plan ? headline(run) : "";
   $("#ev-detail").textContent = detail(run);
+  $("#ev-device").textContent = run.device;
   $("#ev-error").textContent = error ?? "";
   $("#ev-bar").hidden = $("#ev-stop").hidden = !running;
   if (total) $("#ev-bar").value = (finished + failed) / total;

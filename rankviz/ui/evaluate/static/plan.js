@@ -28,6 +28,7 @@ function drawSummaries() {
     settings: [
       plan.budget ? `${plan.budget} budget` : "usual budgets",
       `seed ${plan.seed}`,
+      ...(plan.attribute ? [plan.attribute] : []),
       ...Object.entries(options()).map(([name, values]) => (name === "source" ? name : `${name} ${values.join("/")}`)),
     ],
   };
@@ -153,9 +154,10 @@ function drawSettings() {
 
 function drawLimits() {
   if (!choices.limits) return;
-  const ownersOnly = "#ev-add, #ev-add + p, #ev-add-encoder, #ev-add-encoder + p, #ev-budget [value=paper], .suites > :not(p)";
+  const ownersOnly = "#ev-add, #ev-add + p, #ev-add-encoder, #ev-add-encoder + p, #ev-budget :not([value=quick]), #ev-budget + p, #ev-attribute-row, .suites > :not(p)";
   for (const part of $$(ownersOnly)) part.style.display = "none";
   choices.missing = [];
+  plan.budget = "quick";
 }
 
 function drawPlan() {
@@ -198,6 +200,11 @@ export async function startPlan(run) {
       drawSettings();
     };
   }
+  $("#ev-attribute").value = plan.attribute;
+  $("#ev-attribute").oninput = ({ target }) => {
+    plan.attribute = target.value.trim();
+    drawSummaries();
+  };
   $("#ev-seed").onchange = ({ target }) => {
     if (target.value && target.reportValidity()) plan.seed = target.valueAsNumber;
     target.value = plan.seed;

@@ -7,6 +7,7 @@ import { showTab } from "../../static/tabs.js";
 import { counted, number } from "../../static/words.js";
 
 const NOTHING = { html: "", failed: [], axes: [] };
+const MOST_AXES_SHOWN = 12;
 let wanted = null;
 let drawn = null;
 let fetching = false;
@@ -80,6 +81,9 @@ function draw({ html, failed, axes }) {
   $("#ev-failed").replaceChildren(...failed.map(({ name, why }) => el("div", {}, el("b", {}, name), el("span", {}, why))));
   $("#ev-axes-block").hidden = !axes.length;
   $("#ev-axes-title").textContent = `Sort photos by a fitted axis (${number(axes.length)})`;
+  // A long list folds away whole, so that the report stays in sight.
+  const many = axes.length > MOST_AXES_SHOWN;
+  if (many !== $("#ev-axes").children.length > MOST_AXES_SHOWN) $("#ev-axes-block").open = !many;
   $("#ev-axes").replaceChildren(...axes.map(axisRow));
   drawReport(html);
 }
