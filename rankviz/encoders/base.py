@@ -70,6 +70,11 @@ class Encoder:
         return self.model_spec.cut_offs
 
     @property
+    def title(self) -> str:
+        """For the screen."""
+        return self.name
+
+    @property
     def key(self) -> str:
         """Names the weights in the store: it changes whenever the vectors would."""
         return self.name

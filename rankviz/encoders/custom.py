@@ -165,6 +165,17 @@ class TunedEncoder(Encoder):
         super().__init__(name)
         self._file, self._load = source, load
 
+    @functools.cached_property
+    def title(self) -> str:
+        from safetensors import safe_open
+
+        with (
+            suppress(OSError, RankvizError, KeyError, TypeError),
+            safe_open(self._whole_file(), "np") as stored,
+        ):
+            return f"{stored.metadata()['base']}, fine-tuned"
+        return self.name
+
     @property
     def key(self) -> str:
         return f"{self.name}#{os.stat(self._file).st_mtime_ns}"

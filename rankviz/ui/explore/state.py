@@ -58,8 +58,8 @@ def state(session: Session) -> responses.State:
         awaiting=list(session.awaiting.boxes),
         marks=_marks(session.marking),
         encoder=responses.Encoder(
-            name=printable(encoder.name),
-            usual=printable(usual.name),
+            name=printable(encoder.title),
+            usual=printable(usual.title),
             shown={encoder.name, usual.name} != {DEFAULT_ENCODER},
             has_text=encoder.has_text,
         ),
