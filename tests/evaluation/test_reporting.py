@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from rankviz import Evaluation, RankvizError, evaluate
+from rankviz.encoders import load_encoder
 from rankviz.encoders.base import unit
 from rankviz.evaluation.datasets import make_dataset
 from rankviz.evaluation.latex import latex_tables
@@ -84,7 +85,9 @@ def test_a_fine_tuned_encoder_is_kept_unless_only_a_study_wants_it(shades):
         report = evaluate(shades, TinyEncoder(), *asked, budget="quick", seed=seed, options={"epochs": 1})
         return report.results[-1]
 
-    assert Path(tuned(0, "finetune").axis.encoder.removeprefix("tuned:")).is_file()
+    kept = tuned(0, "finetune").axis.encoder
+    assert Path(kept.removeprefix("tuned:")).is_file()
+    assert load_encoder(kept).title == f"{TinyEncoder().name}, fine-tuned"
     in_study = tuned(1, (), "table-2")
     assert (in_study.cell.method, in_study.error, in_study.axis) == ("finetune", None, None)
 
