@@ -1,7 +1,10 @@
 import gc
 import os
+import runpy
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -193,6 +196,19 @@ def test_uploads_under_way_count_against_the_quota(visitors, monkeypatch):
     assert not guest.session.arriving
 
 
+def test_a_visitor_is_told_when_their_work_is_gone(visitors, monkeypatch):
+    worker, onlooker = Guest(visitors), Guest(visitors)
+    assert "gone" not in worker.upload("example", png(255), name="a.png", end="high").json()["hosted"]["note"]
+    visitors.expire(0)
+    state = worker.get("poll").json()
+    assert "gone" in state["hosted"]["note"] and state["forgettings"] != worker.greeting["forgettings"]
+    assert "gone" not in onlooker.get("poll").json()["hosted"]["note"]
+
+    monkeypatch.setattr("rankviz.ui.server.guard._SIGNING_KEY", b"after a restart")
+    assert "gone" in onlooker.get("poll").json()["error"]
+    assert "gone" in onlooker.get("poll").json()["hosted"]["note"]
+
+
 def test_an_invented_cookie_takes_no_place_and_is_replaced(visitors):
     app = serve(visitors, Reach(network=True))
     for cookie in ("y" * 32, "y" * 32 + "." + "0" * 32):
@@ -277,7 +293,18 @@ def test_a_space_holds_reduced_copies_and_their_index_and_nothing_private(
     assert not [
         secret for secret in (b"Secret Camera", b"My private", os.fsencode(tmp_path)) if secret in everything
     ]
-    assert "-e" not in (space / "requirements.txt").read_text().split()
+    needs = (space / "requirements.txt").read_text().split()
+    assert "-e" not in needs and {"spaces", "torch==2.9.1"} <= set(needs)
+    with monkeypatch.context() as zero_gpu:
+        asked, devices = [], []
+        zero_gpu.setenv("SPACES_ZERO_GPU", "true")
+        zero_gpu.setenv("RANKVIZ_DEVICE", "cuda")
+        zero_gpu.setitem(sys.modules, "spaces", SimpleNamespace(GPU=asked.append))
+        zero_gpu.setattr(
+            "rankviz.ui.server.space.serve", lambda _: devices.append(os.environ["RANKVIZ_DEVICE"])
+        )
+        runpy.run_path(str(space / "app.py"))
+    assert len(asked) == 1 and devices == ["cpu"]
 
     (tmp_path / "home" / "cache").mkdir(parents=True)
     (space / "index.db").rename(tmp_path / "home" / "cache" / "index.db")

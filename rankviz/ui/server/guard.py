@@ -19,6 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 COOKIE = "rankviz"
+REPLACEMENT = "~"  # starts a cookie that took the place of one from before a restart
 MAX_WRONG_PASSWORDS = 10  # a minute
 _SIGNING_KEY = secrets.token_bytes(32)  # visitors do not outlast the process
 _HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([\w.-]+))(?::\d{1,5})?")
@@ -149,7 +150,7 @@ class Guard:
             secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
             # Inside Hugging Face's page the cookie is a third party's, which browsers keep only partitioned.
             scope = "SameSite=None; Partitioned" if secure and self._reach.space else "SameSite=Lax"
-            token = _signed(secrets.token_urlsafe(24))
+            token = _signed(REPLACEMENT * (COOKIE in request.cookies) + secrets.token_urlsafe(24))
             root = quote(request.scope.get("root_path") or "/")
             cookie = f"{COOKIE}={token}; Path={root}; HttpOnly; {scope}{'; Secure' * secure}"
             headers.append("Set-Cookie", cookie)

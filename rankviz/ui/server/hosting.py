@@ -25,7 +25,7 @@ from rankviz.store.workspace import Workspace
 from rankviz.ui.endpoints import Endpoint
 from rankviz.ui.explore.responses import Hosted, State
 from rankviz.ui.server.access import Access
-from rankviz.ui.server.guard import identity, network_of
+from rankviz.ui.server.guard import COOKIE, REPLACEMENT, identity, network_of
 from rankviz.ui.session.bench import SAMPLE, Bench, Plan
 from rankviz.ui.session.session import Session
 
@@ -43,6 +43,9 @@ MAX_RESULTS = 30
 MAX_FILM_SECONDS = 60
 _EVICTABLE_SECONDS = 300
 _FAIR_SHARE = 10  # visitors from one network, such as a household's, who never make room while they work
+_REMEMBERED = 10_000  # visitors who left, so that they can be told when they return
+_GONE = "Your earlier work here is gone: the server restarted, or you were away too long."
+_NO_COOKIE = "This page needs a cookie to keep your photos apart from others'. Allow it, and reload."
 _NOTE = f"What you add is yours alone, and is deleted an hour after you leave. Up to {MAX_UPLOADS} photos."
 
 
@@ -106,6 +109,7 @@ class Visitor(Session):
             workspace, encoder=self._shared.encoder, exact=self._shared.source.exact, bench=bench
         )
         self.last_seen, self.uploads = time.monotonic(), 0
+        self.lost_work_at = 0  # when they came back to find it gone, in milliseconds
         self.arriving: list[int] = []  # the sizes of the uploads under way
         self.changes: deque[float] = deque(maxlen=MAX_CHANGES)
         self.open(self.sample_folder())
@@ -161,28 +165,34 @@ class Visitors(Access[Visitor]):
         shared.encoder.download(progress)
         self.shared, self.lock = shared, threading.RLock()
         self.present: dict[str, Visitor] = {}
+        self._lost_work: deque[str] = deque(maxlen=_REMEMBERED)
         self._scratch = Scratch(shared.workspace.cache)
         self._closed = threading.Event()
         threading.Thread(target=self._keep_tidy, daemon=True).start()
 
     def session_of(self, request: Request) -> Visitor:
         if not (token := identity(request)):
-            raise RankvizError(
-                "This page needs a cookie to keep your photos apart from others'. Allow it, and reload."
-            )
+            raise RankvizError(_GONE if COOKIE in request.cookies else _NO_COOKIE)
         leaving, network = None, network_of(request)
         try:
             with self.lock:
                 if token not in self.present:
                     if len(self.present) >= MAX_VISITORS:
-                        leaving = self.present.pop(self._who_makes_room(network))
+                        leaving = self._remove(self._who_makes_room(network))
                     home = Path(tempfile.mkdtemp(dir=self._scratch.folder))
                     self.present[token] = Visitor(self, home, network)
+                    if token.startswith(REPLACEMENT) or token in self._lost_work:
+                        self.present[token].lost_work_at = time.time_ns() // 10**6
                 self.present[token].last_seen = time.monotonic()
                 return self.present[token]
         finally:
             if leaving:
                 leaving.leave()
+
+    def _remove(self, token: str) -> Visitor:
+        if (visitor := self.present.pop(token)).changes:
+            self._lost_work.append(token)
+        return visitor
 
     def _who_makes_room(self, newcomers_network: str) -> str:
         """One with nothing to lose, else one who is idle, else one from a network that crowds others out."""
@@ -225,12 +235,14 @@ class Visitors(Access[Visitor]):
             session.arriving.remove(size)
 
     def visible(self, session: Visitor, state: State) -> State:
+        note = f"{_GONE} {_NOTE}" if session.lost_work_at else _NOTE
         return msgspec.structs.replace(
             state,
             album=msgspec.structs.replace(state.album, path="") if state.album else None,
             recent=[],
             upload_limit=self.upload_limit,
-            hosted=Hosted(_NOTE, has_album=True, on_shared_album=session.on_shared_album),
+            forgettings=session.lost_work_at,  # an open page then drops what it holds, and shows the note
+            hosted=Hosted(note, has_album=True, on_shared_album=session.on_shared_album),
         )
 
     def expire(self, idle_seconds: float) -> None:
@@ -239,7 +251,7 @@ class Visitors(Access[Visitor]):
             gone = [
                 token for token, visitor in self.present.items() if now - visitor.last_seen >= idle_seconds
             ]
-            leaving = [self.present.pop(token) for token in gone]
+            leaving = [self._remove(token) for token in gone]
         for visitor in leaving:
             visitor.leave()
 

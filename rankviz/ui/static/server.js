@@ -1,6 +1,7 @@
 // Talking to the server, which holds all state. The page only draws the latest copy of it.
 
 import { $, $$, dropErrorToast, toast } from "./dom.js";
+import { framed, offerOwnTab } from "./frame.js";
 import { HeldPictures } from "./held.js";
 
 const API = new URL("../api/", import.meta.url).pathname; // the app may be mounted under any path
@@ -103,7 +104,10 @@ export function watch(pick, draw) {
 
 /** @param {State} next */
 function accept(next) {
-  if (state && state.forgettings !== next.forgettings) letGoOfPictures(next);
+  if (state && state.forgettings !== next.forgettings) {
+    letGoOfPictures(next);
+    if (next.hosted) toast(next.hosted.note); // which now says that their work is gone
+  }
   state = next;
   for (const watcher of watchers) {
     const part = JSON.stringify(watcher.pick(state));
@@ -149,7 +153,7 @@ let unanswered = false;
 export async function poll(query = {}) {
   const busy = state?.job?.running || state?.export?.running;
   if (state && document.hidden && !busy) return;
-  const answered = await change(url("poll", query), undefined, (error) => unanswered || report(error));
+  const answered = await change(url("poll", query), undefined, (error) => unanswered || (framed && !state ? offerOwnTab : report)(error));
   unanswered = !answered;
   if (unanswered) pollIn(IDLE_POLL_MS);
 }

@@ -1,6 +1,7 @@
 // The album in order. Only the rows in sight exist as elements.
 
 import { $, clamp } from "../../static/dom.js";
+import { scroller } from "../../static/frame.js";
 import { state, watch } from "../../static/server.js";
 import { GAP, gridLayout } from "./layout.js";
 import { onMarks } from "./marks.js";
@@ -20,7 +21,7 @@ let drawAwaited = false;
 const scrolled = () => SCRUBBER_HEIGHT - $("#grid").getBoundingClientRect().top;
 
 /** @param {number} offset */
-const scrollGridTo = (offset) => window.scrollBy({ top: offset - scrolled(), behavior: "instant" });
+const scrollGridTo = (offset) => scroller.scrollBy({ top: offset - scrolled(), behavior: "instant" });
 
 /** @param {State} state */
 function whyEmpty({ job, narrowing }) {
@@ -125,14 +126,17 @@ export const photoAtCursor = () => tiles.get(cursor)?.photo;
 
 export function startGrid() {
   const size = $("#tile-size");
-  size.value = localStorage.getItem(SIZE_KEY) ?? "160";
-  size.addEventListener("input", () => {
-    localStorage.setItem(SIZE_KEY, size.value);
-    drawSoon();
-  });
+  size.value = "160";
+  size.addEventListener("input", drawSoon);
+  try {
+    size.value = localStorage.getItem(SIZE_KEY) ?? size.value;
+    size.addEventListener("input", () => localStorage.setItem(SIZE_KEY, size.value));
+  } catch {
+    // A browser that refuses a frame its cookie may refuse it storage too.
+  }
   onMarks(drawSoon);
   $("#grid").addEventListener("selected", drawSoon);
-  window.addEventListener("scroll", drawSoon, { passive: true });
+  scroller.addEventListener("scroll", drawSoon, { passive: true });
   window.addEventListener("resize", drawSoon);
   new ResizeObserver(drawSoon).observe($("#explore"));
   watch(({ order, count, draft, job }) => [order, count, draft.low, draft.high, job?.running], drawSoon);

@@ -2,6 +2,7 @@
 
 import { $, clamp, onKeys } from "../../static/dom.js";
 import { acceptDrops } from "./drag.js";
+import { scroller } from "../../static/frame.js";
 import { drawGrid, scrubTo } from "./grid.js";
 import { isRanked, total } from "./order.js";
 import { watch } from "../../static/server.js";
@@ -45,7 +46,7 @@ export function startScrubber() {
   track.addEventListener("dragleave", drawGrid);
   $(".dock.low").addEventListener("click", by(-1));
   $(".dock.high").addEventListener("click", by(1));
-  $("#to-top").addEventListener("click", () => window.scrollTo(0, 0));
+  $("#to-top").addEventListener("click", () => scroller.scrollTo(0, 0));
   $("#grid").addEventListener("moved", (event) => drawKnob(/** @type {CustomEvent<number>} */ (event).detail));
   watch(endNames, (state) => ([$(".dock.low").textContent, $(".dock.high").textContent] = endNames(state)));
 }
