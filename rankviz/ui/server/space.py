@@ -22,12 +22,14 @@ from rankviz.store.workspace import Workspace
 
 SHORT_SIDE = 1024
 MAX_PHOTOS = 10_000  # a repository on the Hub holds no more in one folder
+# The torch, and the Python below, are the newest that the Hub's documentation lists for ZeroGPU.
+_ZERO_GPU_NEEDS = ("torch==2.9.1", "spaces")
 _README = """---
 title: rankviz
 short_description: Put photos in order by anything you can show or say
 sdk: gradio
 sdk_version: {gradio}
-python_version: "3.11"
+python_version: "3.12.12"
 app_file: app.py
 preload_from_hub:
 {models}
@@ -35,7 +37,20 @@ preload_from_hub:
 
 rankviz puts a photo collection in order by anything you can show or say. {credit}
 """
-_APP = """from pathlib import Path
+_APP = """import os
+from pathlib import Path
+
+if os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true"):
+    import spaces  # before torch
+
+    # CUDA works only inside a spaces.GPU function, out of a visitor's daily minutes. The album is indexed
+    # already, and the CPU does the rest.
+    os.environ["RANKVIZ_DEVICE"] = "cpu"
+
+    @spaces.GPU
+    def never_called():
+        '''ZeroGPU starts no Space without such a function.'''
+
 
 from rankviz.ui.server.space import serve
 
@@ -76,7 +91,7 @@ def write_space(out: Path, album: str | None, progress: Progress) -> dict[str, s
         for name, text in {
             "README.md": readme,
             "app.py": _APP,
-            "requirements.txt": "\n".join([*needs, ""]),
+            "requirements.txt": "\n".join([*needs, *_ZERO_GPU_NEEDS, ""]),
         }.items():
             (space / name).write_text(text, encoding="utf-8")
         shutil.copytree(space, out, copy_function=shutil.move, dirs_exist_ok=True)
