@@ -1,6 +1,7 @@
 // The results of a run: the report, what failed, and the axes that were fitted.
 
 import { $, $$, el, toast } from "../../static/dom.js";
+import { scroller } from "../../static/frame.js";
 import { loadPlotly } from "../../static/plotly.js";
 import { act, ask, refresh, send } from "../../static/server.js";
 import { showTab } from "../../static/tabs.js";
@@ -60,7 +61,7 @@ function axisRow({ key, name, srcc }) {
   const open = async () => {
     if (!(await act("open_result", { key }))) return;
     showTab("Explore");
-    window.scrollTo(0, 0);
+    scroller.scrollTo(0, 0);
   };
   const save = async () => {
     const saved = await send("save_result", { key });

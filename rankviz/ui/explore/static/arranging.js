@@ -2,6 +2,7 @@
 
 import { $, $$, clamp, onKeys } from "../../static/dom.js";
 import { acceptDrops } from "./drag.js";
+import { scroller } from "../../static/frame.js";
 import { cursor, focusOn } from "./grid.js";
 import { photoAt, total } from "./order.js";
 import { isArranging, movePick } from "./placing.js";
@@ -40,7 +41,7 @@ function dragByGrip(start) {
   function follow() {
     if (ended.signal.aborted) return;
     const edge = Number(at.clientY > window.innerHeight - EDGE_PIXELS) - Number(at.clientY < EDGE_PIXELS);
-    if (at !== start) window.scrollBy({ top: SCROLL_PIXELS * edge, behavior: "instant" });
+    if (at !== start) scroller.scrollBy({ top: SCROLL_PIXELS * edge, behavior: "instant" });
     aimAt(tileOf(under()));
     requestAnimationFrame(follow);
   }
