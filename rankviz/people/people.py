@@ -58,8 +58,7 @@ class People:
         taken = np.zeros(len(vectors), bool)
         for person in lookout.people:
             seen = lookout.sight(person)
-            rows = seen.rows[np.argsort(-seen.margins[seen.rows], kind="stable")]
-            rows = rows if lookout.has_faces(person) else rows[:0]
+            rows = seen.surest_first if lookout.has_faces(person) else seen.rows[:0]
             taken[rows] = True
             found.append(Person(person.name, int(seen.photos.sum()), _faces_at(snapshot, rows[:3])))
         for seeds in islice(frequent(space_of(vectors), taken), MOST_UNNAMED) if len(vectors) else ():
@@ -179,8 +178,7 @@ class People:
 
     def portrait(self, who: Who) -> Face | None:
         seen = self._sight(snapshot := self._source.snapshot, who)
-        best = seen.rows[np.argsort(-seen.margins[seen.rows], kind="stable")[:1]]
-        return next(iter(_faces_at(snapshot, best)), None)
+        return next(iter(_faces_at(snapshot, seen.surest_first[:1])), None)
 
     def _is_last_example(self, name: str, face: KnownFace) -> bool:
         person = self._called(snapshot := self._source.snapshot, name)

@@ -24,6 +24,10 @@ class Sightings:
     rows: np.ndarray  # their faces, rising, at most one a photo
     margins: np.ndarray  # of each of the album's faces; infinite where it is known
 
+    @property
+    def surest_first(self) -> np.ndarray:
+        return self.rows[np.argsort(-self.margins[self.rows], kind="stable")]
+
 
 class _Examples(NamedTuple):
     known: dict[int, bool]  # whether a row of the album's faces is them

@@ -43,6 +43,5 @@ class BlendScorer(AxisScorer):
         scored = AxisScorer(Axis(self.axis.encoder, part.vector, evidence, head=part.head)).score(snapshot)
         scores, values = np.full(len(snapshot.catalog.paths), np.nan, np.float32), scored.values
         if len(values):
-            owners = scored.vectors.owners if scored.rows is None else scored.vectors.owners[scored.rows]
-            scores[owners] = np.sign(part.weight) * (values - values.mean()) / max(values.std(), 1e-9)
+            scores[scored.photos] = np.sign(part.weight) * (values - values.mean()) / max(values.std(), 1e-9)
         return Standing(part.title, abs(part.weight), scores)

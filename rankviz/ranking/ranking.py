@@ -48,7 +48,7 @@ class Ranking(Ordering):
     def of(cls, snapshot: Snapshot, scorer: Scorer, marked: Marks | None = None) -> "Ranking":
         """Equal scores go by path."""
         scored, catalog = scorer.score(snapshot), snapshot.catalog
-        owners = scored.vectors.owners if scored.rows is None else scored.vectors.owners[scored.rows]
+        owners = scored.photos
         place_of = np.empty(len(catalog.paths), np.int32)
         place_of[owners] = np.arange(len(owners))
         is_fine = scored.values.dtype == np.float64  # as dates that are a second apart need

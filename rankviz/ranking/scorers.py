@@ -37,6 +37,11 @@ class Scores:
     ages: Ages | None = None  # of all of `vectors`
     standings: Sequence[Standing] = ()
 
+    @property
+    def photos(self) -> np.ndarray:
+        """Each value's place in the catalog."""
+        return self.vectors.owners if self.rows is None else self.vectors.owners[self.rows]
+
 
 @runtime_checkable
 class Scorer(Protocol):

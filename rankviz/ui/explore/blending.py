@@ -8,6 +8,7 @@ from rankviz.ui.endpoints import Index, PhotoId, Text, endpoint
 from rankviz.ui.explore import responses
 from rankviz.ui.explore.charts import chosen_axis
 from rankviz.ui.explore.evidence import album_with_model, without_item
+from rankviz.ui.explore.photos import NOT_HERE
 from rankviz.ui.session.draft import Draft
 from rankviz.ui.session.session import Session
 
@@ -32,6 +33,6 @@ def weigh_part(session: Session, index: Index, weight: float) -> None:
 def why(session: Session, id: PhotoId) -> list[responses.Reason]:
     ranking = session.order.ranking
     if (photo := ranking.catalog.photo_with(bytes.fromhex(id))) is None:
-        raise RankvizError("That photo is not in this album.")
+        raise RankvizError(NOT_HERE)
     reasons = ranking.why(ranking.catalog.paths[photo])
     return [responses.Reason(printable(one.name), one.weight, one.percentile) for one in reasons]

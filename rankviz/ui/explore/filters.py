@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from rankviz.errors import RankvizError, printable
+from rankviz.errors import printable
 from rankviz.ranking.facts import commonest
 from rankviz.ranking.filters import Face, Filter
 from rankviz.ui.endpoints import endpoint
 from rankviz.ui.explore import responses
 from rankviz.ui.explore.charts import chosen_axis
 from rankviz.ui.explore.evidence import readable_now
-from rankviz.ui.explore.photos import NOT_HERE
+from rankviz.ui.explore.photos import in_album
 from rankviz.ui.paths import from_text, to_text
 from rankviz.ui.session.narrowing import WantedFilter
 from rankviz.ui.session.session import Session
@@ -26,9 +26,8 @@ _NAMES_AS_FACES = 12  # more get a list as well
 def narrow(session: Session, wanted: WantedFilter) -> None:
     album, narrowing, text = session.album, session.narrowing, wanted.text.strip()
     is_ready = readable_now(session, "filter", (text,), lambda: narrow(session, narrowing.wanted))
-    shown = filter(None, (wanted.like, *(id for id, _ in wanted.faces)))
-    if any(album.catalog.photo_with(bytes.fromhex(id)) is None for id in shown):
-        raise RankvizError(NOT_HERE)
+    for shown in filter(None, (wanted.like, *(id for id, _ in wanted.faces))):
+        in_album(session, shown)
     # Held as it was when chosen, so that "this axis" stays put while the user makes the next one.
     axis = narrowing.filter.axis
     if wanted.axis != narrowing.wanted.axis:

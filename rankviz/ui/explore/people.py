@@ -12,7 +12,7 @@ from rankviz.ranking.ordering import Box
 from rankviz.ui.endpoints import Index, PhotoId, Text, endpoint
 from rankviz.ui.explore import responses
 from rankviz.ui.explore.filters import narrow
-from rankviz.ui.explore.photos import NOT_HERE
+from rankviz.ui.explore.photos import in_album
 from rankviz.ui.session.narrowing import FaceKey, face_key
 from rankviz.ui.session.session import Session
 
@@ -39,12 +39,12 @@ def find_people(session: Session) -> None:
 @endpoint("action", locks=False, visitors=True)
 def find_faces(session: Session, id: PhotoId) -> list[Box]:
     """Of one photo, without waiting for the album's."""
-    return [tuple(box) for box in session.album.gatherer.boxes(_in_album(session, id)).tolist()]
+    return [tuple(box) for box in session.album.gatherer.boxes(in_album(session, id)).tolist()]
 
 
 @endpoint("action", visitors=True)
 def only_person(session: Session, id: PhotoId, face: Index) -> None:
-    name = session.album.people.recognised(Face(_in_album(session, id), face))
+    name = session.album.people.recognised(Face(in_album(session, id), face))
     _narrow_to(session, name, () if name else ((id, face),))
 
 
@@ -59,7 +59,7 @@ def person_question(
 
 @endpoint("query", visitors=True)
 def their_face(session: Session, id: PhotoId) -> FaceKey:
-    if not (face := session.album.people.face_in(_who(session), _in_album(session, id))):
+    if not (face := session.album.people.face_in(_who(session), in_album(session, id))):
         raise RankvizError("No face in this photo is taken for theirs.")
     return id, face.number
 
@@ -68,7 +68,7 @@ def their_face(session: Session, id: PhotoId) -> FaceKey:
 def answer_person(session: Session, id: PhotoId, face: Index, is_them: bool | None) -> None:
     """An answer is worth keeping, so a person with no name gets one."""
     people, who = session.album.people, _who(session)
-    taken = people.face_in(who, _in_album(session, id))
+    taken = people.face_in(who, in_album(session, id))
     if not isinstance(who, str):
         free = next(name for number in count(1) if not people.is_known(name := f"Person {number}"))
         _narrow_to(session, who := people.name(free, who))
@@ -101,9 +101,3 @@ def _who(session: Session) -> Who:
     if not (persons := session.narrowing.filter.persons):
         raise RankvizError("Choose a person first.")
     return persons[0]
-
-
-def _in_album(session: Session, id: str) -> str:
-    if session.album.catalog.photo_with(bytes.fromhex(id)) is None:
-        raise RankvizError(NOT_HERE)
-    return id

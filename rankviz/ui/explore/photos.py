@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 from starlette.responses import Response
 
+from rankviz.errors import RankvizError
 from rankviz.ranking.ordering import Box, RankedPhoto
 from rankviz.ranking.ranking import Ranking
 from rankviz.store.catalog import file_key, find_again
@@ -21,6 +22,12 @@ NOT_HERE = "That photo is not in this album."
 
 
 Group = Literal["order", "files", "faceless"]
+
+
+def in_album(session: Session, id: str) -> str:
+    if session.album.catalog.photo_with(bytes.fromhex(id)) is None:
+        raise RankvizError(NOT_HERE)
+    return id
 
 
 def ranking_of(order: Order, group: Group | None) -> Ranking | None:
